@@ -1,0 +1,1 @@
+"""Turn a folder of ML training runs into a searchable static site."""

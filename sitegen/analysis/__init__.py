@@ -1,0 +1,1 @@
+"""What a run's numbers mean. Nothing here knows a format."""

@@ -1,0 +1,1 @@
+"""Summaries, tables and figures for pull requests and papers."""

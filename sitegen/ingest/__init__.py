@@ -1,0 +1,1 @@
+"""From folders to runs: discovery, ids, merging sources and telling attempts apart."""

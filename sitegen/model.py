@@ -1,0 +1,169 @@
+"""What was read from a run's files. Conclusions about it live in `sitegen.analysis`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Floats = NDArray[np.float64]
+Goal = Literal["min", "max"]
+Split = Literal["train", "val", "test"]
+Status = Literal["finished", "failed", "incomplete", "unknown"]
+# What one step counts. A plain "step" means that the files do not say.
+Unit = Literal["step", "update", "environment step", "epoch", "iteration", "episode"]
+
+
+@dataclass(slots=True, eq=False)
+class Series:
+    """Every logged point of one metric, in logged order.
+
+    All arrays have one length, at least 1. Series may share arrays, so never write into one.
+    A NaN in `value` was logged as NaN; a missing value has no point. `step` holds whole numbers,
+    for every point or for none. `epoch` and `time` (seconds since the run's start) are NaN where
+    a point has none, and None where no point has one.
+
+    `attempt` counts fresh starts from 0, with the same numbers in all series of a run.
+    `superseded` marks points that a resume from an earlier step has logged again or abandoned.
+    """
+
+    value: Floats
+    step: Floats | None
+    epoch: Floats | None
+    time: Floats | None
+    attempt: NDArray[np.int32]
+    superseded: NDArray[np.bool_]
+    unit: Unit = "step"
+    split: Split | None = None
+    goal: Goal | None = None  # only what the trainer declares or its format defines
+    tracked: bool = False  # the trainer chose its best checkpoint by this metric
+
+
+@dataclass(slots=True)
+class Checkpoint:
+    """One save of the weights. `step` is None where the files give none, as for `best.pt`."""
+
+    name: str
+    step: int | None = None
+    unit: Unit = "step"
+    attempt: int = 0
+    time: str | None = None  # ISO 8601, as `Run.started`
+    size: int | None = None  # bytes of weights and state; None when they are not on disk
+    best: bool = False  # the trainer's own verdict
+    final: bool = False  # the trainer's export at exit
+    values: dict[str, float] = field(default_factory=dict)  # stored with the checkpoint itself
+    note: str = ""
+
+
+@dataclass(slots=True)
+class Problem:
+    """An error cost data, and fails a strict build. A note explains how a file was read."""
+
+    file: str  # relative to the run's folder, with forward slashes
+    message: str
+    level: Literal["error", "note"] = "error"
+
+
+@dataclass(slots=True)
+class SourceFile:
+    """A file that the run was read from."""
+
+    path: str  # relative to the run's folder, with forward slashes
+    format: str
+
+
+@dataclass(slots=True)
+class Plan:
+    """How long the run was meant to be. It is never progress."""
+
+    steps: int
+    unit: Unit = "step"
+
+
+@dataclass(slots=True)
+class End:
+    """What the files prove about how the run ended, and how far it had got."""
+
+    status: Status = "unknown"
+    evidence: str = ""  # one sentence, such as "The Trainer wrote its closing summary."
+    step: int | None = None  # where the trainer states it; may be past the last logged point
+    unit: Unit = "step"
+
+
+@dataclass(slots=True)
+class Labels:
+    """What people call the run: from its `sitegen.yml`, or the trainer's display name and tags."""
+
+    title: str | None = None
+    tags: list[str] = field(default_factory=list)
+    headline: str | None = None
+    goal: Goal | None = None
+    group: str | Literal[False] | None = None  # a seed group's name; False keeps the run out of any
+    aliases: list[str] = field(default_factory=list)  # earlier ids, which redirect to this one
+
+
+@dataclass(slots=True)
+class Revision:
+    """An earlier state of an archived run, kept so that an old citation can be checked."""
+
+    digest: str
+    last_step: int | None
+
+
+@dataclass(slots=True, eq=False)
+class Run:
+    """One training run.
+
+    `config` and `provenance` are flat: nested settings have dotted keys, and values are JSON
+    scalars or lists. `provenance` uses the keys `model`, `commit`, `repository`, `command` and
+    `seed` where known, and `<package> version` for versions.
+    """
+
+    id: str
+    formats: list[str] = field(default_factory=list)  # the trainer's own first
+    trainer: str = ""  # for people: "TRL GRPO", "Unity ML-Agents"
+    series: dict[str, Series] = field(default_factory=dict)
+    summary: dict[str, float] = field(default_factory=dict)  # values with no curve
+    checkpoints: list[Checkpoint] = field(default_factory=list)
+    config: dict[str, Any] = field(default_factory=dict)
+    optimizer: list[dict[str, Any]] = field(default_factory=list)  # one entry a parameter group
+    provenance: dict[str, Any] = field(default_factory=dict)
+    started: str | None = None  # ISO 8601 to the second; ends in Z unless the zone is unknown
+    duration: float | None = None  # seconds
+    plan: Plan | None = None
+    end: End = field(default_factory=End)
+    attempts_ordered: bool = True  # False: the files carry no times, so the order is unknown
+    notes: str = ""  # Markdown
+    labels: Labels = field(default_factory=Labels)
+    sources: list[SourceFile] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    earlier: list[Revision] = field(default_factory=list)
+    # User and host names that readers came across. Redaction masks them and empties the set.
+    private_words: set[str] = field(default_factory=set)
+
+    def frame(self) -> pd.DataFrame:
+        """Every point, with the columns of `metrics.parquet`."""
+        import pandas as pd
+
+        parts = [
+            pd.DataFrame(
+                {
+                    "metric": name,
+                    "step": np.nan if series.step is None else series.step,
+                    "epoch": np.nan if series.epoch is None else series.epoch,
+                    "value": series.value,
+                    "time": np.nan if series.time is None else series.time,
+                    "attempt": series.attempt,
+                    "superseded": series.superseded,
+                }
+            )
+            for name, series in self.series.items()
+        ]
+        columns = ["metric", "step", "epoch", "value", "time", "attempt", "superseded"]
+        points = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=columns)
+        return points.astype({"metric": "category", "step": "Int64"})

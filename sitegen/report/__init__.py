@@ -1,0 +1,1 @@
+"""Markdown pages, Bokeh figures and the data files behind them."""

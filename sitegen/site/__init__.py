@@ -1,0 +1,1 @@
+"""The MkDocs build, the plugin and publishing."""

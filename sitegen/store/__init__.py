@@ -1,0 +1,1 @@
+"""The record format, the cache and the archive."""

@@ -1,0 +1,1 @@
+"""Page templates, styles and scripts."""
