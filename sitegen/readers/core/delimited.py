@@ -114,7 +114,9 @@ def _split(body: str, width: int, separator: str, commas: bool) -> tuple[Any, li
                 block_size=limits.LINE_BYTES,
                 column_names=[str(index) for index in range(width)],
             ),
-            arrow_csv.ParseOptions(separator, newlines_in_values=True, invalid_row_handler=skip),
+            arrow_csv.ParseOptions(
+                delimiter=separator, newlines_in_values=True, invalid_row_handler=skip
+            ),
             arrow_csv.ConvertOptions(
                 null_values=MISSING,
                 decimal_point="," if commas else ".",

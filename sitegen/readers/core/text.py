@@ -1,8 +1,12 @@
 """Files as bytes and as text, and the one exception for a file that cannot be read."""
 
 import codecs
+import os
 import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from sitegen.readers.core import limits
 
@@ -30,15 +34,30 @@ def check_metric_count(count: int) -> None:
         raise Unreadable(f"It has more than {limits.METRICS:,} metrics, which is the limit.")
 
 
-def read_bytes(path: Path, limit: int = limits.TEXT_BYTES) -> bytes:
+def damage_at(offsets: Sequence[int]) -> str | None:
+    """The sentence for a binary log with damaged records at these offsets."""
+    if not offsets:
+        return None
+    others = f" and in {len(offsets) - 1:,} more places" if len(offsets) > 1 else ""
+    return f"It is damaged at byte {min(offsets):,}{others}. Its intact records were read."
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[BinaryIO]:
     try:
-        if path.stat().st_size > limit:
-            raise Unreadable(f"It is larger than the limit of {limit // limits.MEGABYTE:,} MB.")
-        data = path.read_bytes()
+        with path.open("rb") as file:
+            refuse_lfs_pointer(file.peek(len(_LFS_POINTER)))
+            yield file
     except OSError as error:
-        raise Unreadable(f"It cannot be opened: {error.strerror}.") from error
-    refuse_lfs_pointer(data)
-    return data
+        raise Unreadable(f"It cannot be read: {error.strerror}.") from error
+
+
+def read_bytes(path: Path, limit: int = limits.TEXT_BYTES) -> bytes:
+    with opened(path) as file:
+        size = os.fstat(file.fileno()).st_size
+        if size > limit:
+            raise Unreadable(f"It is larger than the limit of {limit // limits.MEGABYTE:,} MB.")
+        return file.read(size)
 
 
 def decode(data: bytes) -> str:
