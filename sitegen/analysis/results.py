@@ -62,6 +62,7 @@ class Card:
     tags: list[str]
     group: str | Literal[False] | None  # as in `Labels`
     spark: list[float]  # the headline's shape: a few dozen finite values, evenly spread
+    seed_stated: bool = False  # the files give the seed; otherwise only the id suggests it
 
 
 @dataclass(slots=True)

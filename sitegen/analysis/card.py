@@ -1,0 +1,109 @@
+"""A run at a glance, and the catalogue of all runs."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from sitegen.analysis.config import SEED_IN_NAME, stated_seed
+from sitegen.analysis.curves import Curve, counted, curves, main_attempt, main_unit
+from sitegen.analysis.headline import describe, headline_curve
+from sitegen.analysis.results import Card, Headline, Point, Progress
+from sitegen.analysis.thin import sparkline
+from sitegen.model import Run
+from sitegen.settings import Settings
+
+
+# Diverged runs hold values whose squares and differences overflow.
+@np.errstate(all="ignore")
+def make_card(run: Run, settings: Settings) -> Card:
+    found = curves(run)
+    lead = headline_curve(run, found, settings)
+    progress = _progress(run, found)
+    seed = stated_seed(run)
+    return Card(
+        id=run.id,
+        name=run.labels.title or run.id,
+        formats=run.formats,
+        trainer=run.trainer,
+        status=run.end.status,
+        headline=describe(lead, False) if lead else None,
+        findings=[],
+        progress=progress,
+        started=run.started,
+        duration=run.duration,
+        config=run.config,
+        seed=seed or next(reversed(SEED_IN_NAME.findall(run.id)), None),
+        tags=run.labels.tags,
+        group=run.labels.group,
+        spark=sparkline(lead.trusted[np.isfinite(lead.trusted)]) if lead else [],
+        seed_stated=seed is not None,
+    )
+
+
+def _progress(run: Run, found: dict[str, Curve]) -> Progress | None:
+    """The furthest step that any file shows, in the plan's unit if the run counts in it."""
+    attempt = main_attempt(run)
+    stepped = [c for c in found.values() if c.step is not None and c.in_main_attempt]
+    ends = [(c.unit, int(c.step.max())) for c in stepped if c.step is not None]
+    ends += [
+        (c.unit, c.step) for c in run.checkpoints if c.step is not None and c.attempt == attempt
+    ]
+    if run.end.step is not None:
+        ends.append((run.end.unit, run.end.step))
+    if not ends:
+        return None
+    units = [unit for unit, _ in ends]
+    unit = next(u for u in (run.plan and run.plan.unit, main_unit(run), units[0]) if u in units)
+    assert unit is not None
+    return Progress(
+        step=max(step for own, step in ends if own == unit),
+        unit=unit,
+        planned=run.plan.steps if run.plan and run.plan.unit == unit else None,
+        epochs=None if unit == "epoch" else _epochs(run, stepped, attempt),
+    )
+
+
+def _epochs(run: Run, stepped: list[Curve], attempt: int) -> float | None:
+    """Whole numbers that start at 0 name the epochs; any others count those completed."""
+    having = [curve for curve in stepped if run.series[curve.name].epoch is not None]
+    if not having:
+        return None
+    name = max(having, key=lambda curve: (curve.step_at(-1), len(curve.value))).name
+    epoch = np.asarray(run.series[name].epoch)[counted(run, name, attempt)]
+    epoch = epoch[np.isfinite(epoch)]
+    if not len(epoch):
+        return None
+    return float(epoch.max() + (epoch.min() == 0 and (epoch == epoch.round()).all()))
+
+
+def catalogue(cards: Sequence[Card]) -> dict[str, Any]:
+    """The content of `runs.json`."""
+    return {
+        "runs": [
+            {
+                "id": card.id,
+                "url": f"runs/{card.id}/",
+                "name": card.name,
+                "formats": card.formats,
+                "status": card.status,
+                "headline": _headline_entry(card.headline) if card.headline else None,
+                "findings": [asdict(finding) for finding in card.findings],
+            }
+            for card in cards
+        ]
+    }
+
+
+def _headline_entry(headline: Headline) -> dict[str, Any]:
+    entry: dict[str, Any] = {"metric": headline.metric, "goal": headline.goal}
+    if headline.goal:
+        entry["best"] = _point_entry(headline.best) if headline.best else None
+    return entry | {"last": _point_entry(headline.last)}
+
+
+def _point_entry(point: Point) -> dict[str, Any]:
+    value = point.value if math.isfinite(point.value) else str(point.value)
+    return {"step": point.step, "value": value}

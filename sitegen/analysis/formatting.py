@@ -1,0 +1,73 @@
+"""Numbers as people read them, the same in pages, findings and exports."""
+
+import math
+from collections.abc import Sequence
+
+from sitegen.model import Unit
+
+MISSING = "\N{EN DASH}"
+
+
+def number(value: float | None) -> str:
+    """Four significant digits, or fewer where those are exact: 0.9, -9.370, 1e-04, 1,157,200."""
+    if value is None:
+        return MISSING
+    if not math.isfinite(value):
+        return "NaN" if math.isnan(value) else f"{value}"
+    scientific = f"{value:.3e}"
+    rounded = float(scientific)
+    if value and not 1e-3 <= abs(rounded) < 1e12:
+        digits, exponent = scientific.split("e")
+        return f"{float(digits):g}e{exponent}" if rounded == value else scientific
+    if abs(rounded) >= 1000 or value == int(value):
+        return f"{round(value):,}"
+    return f"{value:g}" if rounded == value else f"{value:#.4g}"
+
+
+def percent(share: float) -> str:
+    """A share of 1, with a decimal only near 0% and 100%, where it says something."""
+    points = 100 * share
+    return f"{points:.0f}%" if 1 <= points <= 99 else f"{round(points, 1):g}%"
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None or not math.isfinite(seconds):
+        return MISSING
+    for unit, length, shown_from in (
+        ("days", 86400, 72 * 3600),
+        ("h", 3600, 3600),
+        ("min", 60, 60),
+    ):
+        if seconds >= shown_from:
+            return f"{seconds / length:,.1f} {unit}"
+    return f"{seconds:.2g} s"
+
+
+def size(count: int) -> str:
+    """Bytes, in the decimal units that file hosts use."""
+    for unit, scale in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if count >= scale * 0.9995:
+            return f"{count / scale:.3g} {unit}"
+    return f"{count} B"
+
+
+def step_word(unit: Unit) -> str:
+    """Trainers call both updates and environment steps just steps, and so do sentences."""
+    return "step" if unit in ("update", "environment step") else unit
+
+
+def step_phrase(step: float | None, unit: Unit) -> str:
+    """Such as "step 4,710,000" or "epoch 3"."""
+    return "an unknown step" if step is None else f"{step_word(unit)} {int(step):,}"
+
+
+def count_phrase(count: float, noun: str) -> str:
+    """Such as "200 updates" or "1 epoch"."""
+    return f"{number(count)} {noun}{'' if count == 1 else 's'}"
+
+
+def listing(names: Sequence[str], most: int = 3) -> str:
+    """Such as "a, b and c", or "a, b and 5 more"."""
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
