@@ -1,0 +1,95 @@
+"""What a setting's name says about its value, in a config file or on a command line."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+from sitegen.privacy.words import ID_MASK, PLACEHOLDERS, Findings
+
+Kind = Literal["password", "token", "maybe token", "maybe key", "user", "host", "maybe host"]
+
+_SERVICES = (
+    "api|access|auth|oauth|bearer|refresh|session|secret|private|client|app|account|bot|hub|hf|"
+    "huggingface|wandb|comet|neptune|mlflow|clearml|github|gh|gitlab|slack|telegram|openai|"
+    "anthropic|aws|azure|gcp|s3|sas|kaggle|roboflow|ssh|license|signing|encryption|subscription"
+)
+_VOCABULARY = (
+    "eos|bos|pad|padding|unk|sep|cls|mask|eot|eod|start|end|stop|special|image|video|audio|"
+    "placeholder|initializer|class|instance|blank|delimiter|prefix|suffix|per|next|last|first"
+)
+# Tried in order on the key's words, joined by "_".
+_KINDS: list[tuple[Kind | None, re.Pattern[str]]] = [
+    (kind, re.compile(f"(?:^|_)(?:{pattern})$"))
+    for kind, pattern in (
+        ("password", r"[a-z]*(?:password|passwd|passphrase)s?(?:_(?:hash|\d+))?"),
+        ("password", r"(?:db|sql|mysql|redis|smtp|mail|ftp|ssh|proxy|user|admin)_(?:pass|pwd?)"),
+        ("token", r"[a-z]*secrets?|credentials?|creds|auth|authorization|cookies?|webhook(?:_url)?"),
+        ("token", r"(?:secrets|credentials|passwords|api_keys)_\w+|connection_string"),
+        ("token", rf"(?:{_SERVICES})_?(?:token|key|pat)s?(?:_\d+)?|access_key_id|^token|^pass"),
+        (None, rf"(?:{_VOCABULARY})_token"),
+        ("maybe token", "token"),
+        ("maybe key", "key|sig|signature"),
+        ("user", r"user|user_?name|user_id|logname|login|^entity|wandb_entity"),
+        ("host", r"hosts?|host_?names?|(?:node|computer|machine|server)_?name|node_?list|fqdn"),
+        ("host", r"master_addr(?:ess)?|rdzv_endpoint"),
+        ("maybe host", r"node|server|addr|address|endpoint"),
+    )
+]
+_KEY_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
+# "<HUB_TOKEN>", "[PAD]", "${oc.env:TOKEN}", "$TOKEN" and "***" stand in for a value.
+_STAND_IN = re.compile(r"<[^<>]*>|\[[A-Z_]*\]|\$\{.*\}|\$[A-Z_]+|\*+|")
+_NUMBER = re.compile(r"[-+]?[\d.]{1,12}(?:e[-+]?\d+)?%?")
+_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z0-9+/=%_-]*[A-Za-z0-9]{16}[\w+/=%-]*")
+_ACCOUNT = re.compile(r"[^\W\d][\w.@\\-]*(?: [A-Z]\w+)?")
+_HOSTS = re.compile(r"[A-Za-z0-9][\w.,:\[\]-]*")
+
+
+@lru_cache(maxsize=8192)
+def key_words(key: str) -> str:
+    """`wandb.apiKey` gives `wandb_api_key`."""
+    return "_".join(_KEY_WORD.findall(key[-200:])).lower()
+
+
+@lru_cache(maxsize=8192)
+def kind_of(key: str) -> Kind | None:
+    for words in (key_words(key), key_words(key.rpartition(".")[2])):
+        for kind, pattern in _KINDS:
+            if pattern.search(words):
+                return kind
+    return None
+
+
+def is_private(kind: Kind, value: str, found: Findings) -> bool:
+    """Whether a value under a key of this kind must go. If so, it is noted in `found`."""
+    if _STAND_IN.fullmatch(value) or value.lower() in ("none", "null", "true", "false"):
+        return False
+    if value.strip("[]") == ID_MASK or not _fits(kind, value):
+        return False
+    found.count += 1
+    if kind == "user":
+        found.users.add(value)
+    elif kind in ("host", "maybe host"):
+        found.hosts.update(host.partition(":")[0] for host in value.split(","))
+    else:
+        found.secrets.add(value)
+    return True
+
+
+def _fits(kind: Kind, value: str) -> bool:
+    if kind == "password":
+        return True
+    if _NUMBER.fullmatch(value) and value.count(".") < 3:
+        return False
+    if kind == "token":
+        return True
+    if kind == "maybe token":
+        return len(value) >= 8 and " " not in value and not (value.isalpha() and len(value) < 16)
+    if kind == "maybe key":
+        return len(value) < 300 and bool(_RANDOM.fullmatch(value))
+    if value.partition(":")[0].lower() in PLACEHOLDERS or value.startswith(("127.", "0.0.0.0")):
+        return False
+    if kind == "user":
+        return bool(_ACCOUNT.fullmatch(value))
+    if not _HOSTS.fullmatch(value):
+        return False
+    return kind == "host" or bool(re.search(r"[\d:]", value))

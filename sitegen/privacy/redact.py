@@ -1,0 +1,191 @@
+"""Make a run safe to publish. docs/privacy.md lists what goes and what stays.
+
+The first pass masks by key and by shape, and so learns user names, host names and secrets.
+The second masks those wherever else they stand.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+from sitegen.model import Run
+from sitegen.privacy import anonymous
+from sitegen.privacy.keys import is_private, kind_of
+from sitegen.privacy.shapes import mask_shapes
+from sitegen.privacy.words import ID_MASK, MASK, Findings, Words, distinctive, with_short_forms
+from sitegen.settings import Settings
+
+_VERSION = re.compile(r"[\d.]+")
+_VERSION_KEY = re.compile(r"ver(?:sion)?s?\b|version|cuda|cudnn|driver|opencv|nccl", re.IGNORECASE)
+
+
+def redact(run: Run, settings: Settings) -> tuple[Run, int]:
+    """A masked copy of the run, which shares its points, and how many things were masked."""
+    first = _FirstPass(settings.anonymous)
+    run = _rewrite(run, first.text, first.setting, first.prose)
+    found = first.found
+    names = distinctive(with_short_forms(found.hosts | run.private_words) | found.users)
+    secrets = {secret for secret in distinctive(found.secrets) if _is_unmistakable(secret)}
+    words = Words(frozenset(names), _chosen_words(settings) | secrets)
+
+    def text(value: str) -> str:
+        value, count = words.mask(value)
+        found.count += count
+        return value
+
+    if words.mask("\n".join(first.seen))[1]:
+        run = _rewrite(run, text, lambda key, value: _map_value(value, text), text)
+
+    # A user name can come to light late, in a file written at exit, and must not move a link.
+    id_names = names if settings.anonymous else distinctive(with_short_forms(found.hosts))
+    id_words = Words(frozenset(id_names), words.fragments)
+    run_id, *aliases = (
+        "/".join(_mask_part(part, id_words, found) for part in name.split("/"))
+        for name in (run.id, *run.labels.aliases)
+    )
+    labels = replace(run.labels, aliases=[] if settings.anonymous else aliases)
+    earlier = [] if settings.anonymous else run.earlier
+    return replace(run, id=run_id, labels=labels, earlier=earlier, private_words=set()), found.count
+
+
+def redact_part(part: str, settings: Settings) -> str:
+    """One path part of an id, without what looks private and without the chosen words."""
+    return _mask_part(part, Words(fragments=_chosen_words(settings)), Findings())
+
+
+def _mask_part(part: str, words: Words, found: Findings) -> str:
+    part, in_shapes = mask_shapes(part)
+    part, count = words.mask(part.replace(MASK, ID_MASK), ID_MASK)
+    found.count += count + (in_shapes.count if in_shapes else 0)
+    return part
+
+
+def _chosen_words(settings: Settings) -> frozenset[str]:
+    return frozenset(filter(None, map(str.strip, settings.redact)))
+
+
+def _is_unmistakable(secret: str) -> bool:
+    """A secret such as "basic" is masked under its key only. So is a whole key file."""
+    return (12 if secret.isalpha() else 6) <= len(secret) <= 300
+
+
+class _FirstPass:
+    def __init__(self, for_review: bool) -> None:
+        self.for_review = for_review
+        self.found = Findings()
+        self.seen: list[str] = []
+
+    def text(self, text: str, prose: bool = False) -> str:
+        text, found = mask_shapes(text, prose)
+        if found:
+            self.found.add(found)
+        if self.for_review:
+            text = anonymous.mask_identity(text, self.found)
+        self.seen.append(text)
+        return text
+
+    def prose(self, text: str) -> str:
+        return self.text(text, prose=True)
+
+    def setting(self, key: str, value: Any) -> Any:
+        if isinstance(value, str):
+            return self._text_setting(key, value)
+        if isinstance(value, dict):
+            return _map_dict(value, self.text, lambda name, item: self.setting(f"{key}.{name}", item))
+        if isinstance(value, list | tuple):
+            # In an argument list, a flag is the key of the item after it.
+            keys = [key, *(item if _is_flag(item) else key for item in value)]
+            return [
+                self.setting(key if _is_flag(item) else item_key, item)
+                for item_key, item in zip(keys, value, strict=False)
+            ]
+        if type(value) is int and kind_of(key) == "password":
+            return self._text_setting(key, str(value))
+        return value
+
+    def _text_setting(self, key: str, value: str) -> str:
+        if (kind := kind_of(key)) and is_private(kind, value, self.found):
+            return MASK
+        if _VERSION.fullmatch(value) and _VERSION_KEY.search(key):
+            return value  # 8.9.2.26 is no address
+        if self.for_review:
+            value = anonymous.mask_setting(key, value, self.found)
+        return self.text(value)
+
+
+def _is_flag(item: Any) -> bool:
+    return isinstance(item, str) and item.startswith("--") and "=" not in item
+
+
+Text = Callable[[str], str]
+Setting = Callable[[str, Any], Any]
+
+
+def _rewrite(run: Run, text: Text, setting: Setting, prose: Text) -> Run:
+    """The run with every text but its ids passed through the given functions."""
+    metrics = _rename(run.series, text)
+    labels = run.labels
+    return replace(
+        run,
+        trainer=text(run.trainer),
+        series={metrics[name]: series for name, series in run.series.items()},
+        summary=_map_dict(run.summary, text),
+        checkpoints=[
+            replace(
+                saved,
+                name=text(saved.name),
+                note=text(saved.note),
+                values=_map_dict(saved.values, lambda name: metrics.get(name) or text(name)),
+            )
+            for saved in run.checkpoints
+        ],
+        config=_map_dict(run.config, text, setting),
+        optimizer=[_map_dict(group, text, setting) for group in run.optimizer],
+        provenance=_map_dict(run.provenance, text, setting),
+        end=replace(run.end, evidence=text(run.end.evidence)),
+        notes=prose(run.notes),
+        labels=replace(
+            labels,
+            title=labels.title and text(labels.title),
+            tags=[text(tag) for tag in labels.tags],
+            headline=labels.headline and (metrics.get(labels.headline) or text(labels.headline)),
+            group=labels.group and text(labels.group),
+        ),
+        sources=[replace(source, path=text(source.path)) for source in run.sources],
+        problems=[
+            replace(problem, file=text(problem.file), message=text(problem.message))
+            for problem in run.problems
+        ],
+    )
+
+
+def _rename(names: Iterable[str], text: Text) -> dict[str, str]:
+    """Names that masking makes equal are numbered, so that no metric or setting is lost."""
+    renamed = {name: text(name) for name in names}
+    taken = {name for name, masked in renamed.items() if name == masked}
+    copies: dict[str, int] = {}
+    for name, masked in renamed.items():
+        if name != masked:
+            while renamed[name] in taken:
+                copies[masked] = copies.get(masked, 1) + 1
+                renamed[name] = f"{masked} ({copies[masked]})"
+            taken.add(renamed[name])
+    return renamed
+
+
+def _map_dict(
+    values: dict[str, Any], text: Text, setting: Setting = lambda key, value: value
+) -> dict[str, Any]:
+    values = {str(key): value for key, value in values.items()}
+    return {masked: setting(key, values[key]) for key, masked in _rename(values, text).items()}
+
+
+def _map_value(value: Any, text: Text) -> Any:
+    if isinstance(value, str):
+        return text(value)
+    if isinstance(value, dict):
+        return _map_dict(value, text, lambda key, item: _map_value(item, text))
+    if isinstance(value, list):
+        return [_map_value(item, text) for item in value]
+    return value

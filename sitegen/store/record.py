@@ -1,0 +1,166 @@
+"""The record: a run as `run.json` and `metrics.parquet`. docs/archiving.md defines the format.
+
+Both hashes are of canonical content, never of the files' bytes, so they outlive a new Parquet
+writer and git's changes to line endings.
+"""
+
+import dataclasses
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from sitegen.errors import SitegenError
+from sitegen.model import Goal, Run, Series, Split, Unit
+from sitegen.store.points import Array, read_points, write_points
+from sitegen.store.strict_json import plain
+
+VERSION = 1
+FACTS = "run.json"
+POINTS = "metrics.parquet"
+# Two files cannot be replaced at once. An update parks the new points under this name, replaces
+# run.json and then renames them, so that a record is readable wherever the update is cut short.
+PARKED_POINTS = ".metrics.parquet.next"
+
+_FACT_FIELDS = [
+    field.name for field in dataclasses.fields(Run) if field.name not in ("series", "private_words")
+]
+_HASHED_AS = {
+    "step": "<i8",
+    "epoch": "<f8",
+    "value": "<f8",
+    "time": "<f8",
+    "attempt": "<i4",
+    "superseded": "u1",
+}
+
+
+class _SeriesFacts(msgspec.Struct):
+    unit: Unit
+    split: Split | None
+    goal: Goal | None
+    tracked: bool
+
+
+def encode(
+    run: Run, known_digest: str | None = None, *, anonymous: bool = False
+) -> dict[str, bytes]:
+    """The record's files by name. An anonymous record does not state its digest."""
+    document = facts(run, known_digest, anonymous=anonymous)
+    return {
+        FACTS: msgspec.json.format(msgspec.json.encode(document), indent=1) + b"\n",
+        POINTS: write_points(run.series),
+    }
+
+
+def facts(run: Run, known_digest: str | None = None, *, anonymous: bool = False) -> dict[str, Any]:
+    """The content of run.json."""
+    points_digest = known_digest or digest(run)
+    document = {
+        "sitegen_record": VERSION,
+        **plain({name: getattr(run, name) for name in _FACT_FIELDS}),
+        "series": {
+            name: {key: getattr(series, key) for key in _SeriesFacts.__struct_fields__}
+            for name, series in run.series.items()
+        },
+        "digest": None if anonymous else points_digest,
+    }
+    return document | {"checksum": _checksum(document, points_digest)}
+
+
+def digest(run: Run) -> str:
+    """SHA-256 of the points and the summary alone: what a citation carries."""
+    hashes: dict[tuple[int, str], str | None] = {}
+
+    def column_hash(series: Series, name: str) -> str | None:
+        array = getattr(series, name)
+        key = (id(array), name)  # series often share their steps and times
+        if key not in hashes:
+            hashes[key] = None if array is None else _hash_column(name, array)
+        return hashes[key]
+
+    points = {
+        metric: {name: column_hash(series, name) for name in _HASHED_AS}
+        for metric, series in run.series.items()
+    }
+    summary = plain({name: float(value) for name, value in run.summary.items()})
+    return _hash_json({"points": points, "summary": summary})
+
+
+def _hash_column(name: str, array: Array) -> str | None:
+    if array.dtype.kind == "f" and (missing := np.isnan(array)).any():
+        if name != "value" and missing.all():
+            return None
+        array = np.where(missing, np.nan, array)  # NaN has many bit patterns
+    return hashlib.sha256(np.ascontiguousarray(array, _HASHED_AS[name]).data).hexdigest()
+
+
+def _checksum(document: dict[str, Any], points_digest: str) -> str:
+    return _hash_json([document, points_digest])
+
+
+def _hash_json(value: Any) -> str:
+    text = json.dumps(value, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def read(folder: Path) -> Run:
+    """The run in a record's folder. Raises SitegenError if it is damaged or too new."""
+    document = read_facts(folder)
+    if (folder / PARKED_POINTS).exists():
+        try:
+            return _restore(document, folder / PARKED_POINTS)
+        except SitegenError:
+            pass  # the update stopped before it replaced run.json
+    return _restore(document, folder / POINTS)
+
+
+def read_facts(folder: Path) -> dict[str, Any]:
+    """run.json, checked for its version only."""
+    try:
+        document = msgspec.json.decode((folder / FACTS).read_bytes(), type=dict[str, Any])
+    except (OSError, ValueError, msgspec.DecodeError, RecursionError) as error:
+        raise _damaged(FACTS, error) from error
+    version = document.get("sitegen_record")
+    if isinstance(version, int) and version > VERSION:
+        raise SitegenError(
+            f"{FACTS} has record format {version}, which is newer than this sitegen reads "
+            f"({VERSION}). Upgrade sitegen."
+        )
+    if version != VERSION:
+        raise _damaged(FACTS, "it names no record format")
+    return document
+
+
+def _restore(document: dict[str, Any], points_file: Path) -> Run:
+    try:
+        known = {name: document[name] for name in _FACT_FIELDS if name in document}
+        run = msgspec.convert(known, Run, strict=False)  # not strict: "nan" is a number
+        described = msgspec.convert(document.get("series"), dict[str, _SeriesFacts])
+    except msgspec.ValidationError as error:
+        raise _damaged(FACTS, error) from error
+    try:
+        run.series = read_points(points_file)
+    except (OSError, ValueError) as error:
+        raise _damaged(POINTS, error) from error
+    points_digest = digest(run)
+    content = {key: value for key, value in document.items() if key != "checksum"}
+    if document.get("checksum") != _checksum(content, points_digest):
+        points_intact = document.get("digest") == points_digest
+        raise _damaged(FACTS if points_intact else f"{POINTS} or {FACTS}", "wrong checksum")
+    run.series = {
+        name: dataclasses.replace(run.series[name], **msgspec.structs.asdict(series_facts))
+        for name, series_facts in described.items()
+    }
+    return run
+
+
+def _damaged(file: str, cause: object) -> SitegenError:
+    if isinstance(cause, FileNotFoundError):
+        cause = "the file is missing"
+    return SitegenError(
+        f"The record's {file} is damaged ({cause}). Restore it from git or another copy."
+    )
