@@ -1,7 +1,12 @@
 """The settings, defined once for the command line, the MkDocs plugin and Python."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+import difflib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, get_origin
+
+from sitegen.errors import SitegenError
 
 
 def _setting(default: Any, description: str, metavar: str | None = None) -> Any:
@@ -29,3 +34,28 @@ class Settings:
     strict: bool = _setting(False, "Fail if a file cannot be read.")
     cache: bool = _setting(True, "Reuse the work on runs that have not changed.")
     jobs: int | None = _setting(None, "Worker processes. Default: one a core.", "N")
+
+
+def parse_settings(given: Mapping[str, Any]) -> Settings:
+    """Checks what a user wrote. One string may stand for a list of one."""
+    import msgspec
+
+    kinds = {setting.name: setting.type for setting in fields(Settings)}
+    for name in given.keys() - kinds.keys():
+        nearest = difflib.get_close_matches(name, kinds, n=1, cutoff=0)[0]
+        raise SitegenError(f"There is no setting `{name}`. Did you mean `{nearest}`?")
+    values = {
+        name: [value] if isinstance(value, str) and get_origin(kinds[name]) is tuple else value
+        for name, value in given.items()
+    }
+    try:
+        settings = msgspec.convert(values, Settings)
+    except msgspec.ValidationError as error:
+        raise SitegenError(f"A setting is wrong: {error}.".replace("$.", "")) from error
+    if not settings.runs:
+        raise SitegenError("Say where the runs are: set `runs` to a folder.")
+    if settings.jobs is not None and settings.jobs < 1:
+        raise SitegenError("The number of jobs must be 1 or more.")
+    if settings.site_url and not re.fullmatch(r"https?://[^\s\"<>@]+", settings.site_url):
+        raise SitegenError("Give the site's URL in full, such as https://owner.github.io/repo/.")
+    return settings

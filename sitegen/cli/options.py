@@ -1,0 +1,57 @@
+"""The command-line face of `Settings`."""
+
+from collections.abc import Callable
+from dataclasses import Field, fields
+from functools import wraps
+from pathlib import Path
+from typing import Any, get_origin
+
+import click
+
+from sitegen.errors import SitegenError
+from sitegen.settings import Settings, parse_settings
+
+_READING = ("include", "exclude", "redact", "strict", "cache", "jobs")
+ANALYSIS = ("headline", "goal", "group_by", "groups")
+SITE = ("title", "site_url", "docs", "anonymous", *ANALYSIS)
+
+Command = Callable[..., Any]
+
+
+def with_settings(*further: str) -> Callable[[Command], Command]:
+    """Adds RUNS and the options for reading, and for the settings named. Passes `settings`."""
+    chosen = [setting for setting in fields(Settings) if setting.name in (*_READING, *further)]
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(runs: tuple[str, ...], **arguments: Any) -> Any:
+            given = {setting.name: arguments.pop(setting.name) for setting in chosen}
+            try:
+                settings = parse_settings(given | {"runs": runs})
+            except SitegenError as error:
+                raise click.UsageError(str(error)) from error
+            return command(settings=settings, **arguments)
+
+        for setting in reversed(chosen):
+            run = _option(setting)(run)
+        return click.argument("runs", nargs=-1, required=True, metavar="RUNS...")(run)
+
+    return decorate
+
+
+def output_option(**details: Any) -> Callable[[Command], Command]:
+    return click.option("-o", "--output", type=click.Path(path_type=Path), metavar="DIR", **details)
+
+
+def _option(setting: Field[Any]) -> Callable[[Any], Any]:
+    flag = "--" + setting.name.replace("_", "-")
+    details = dict(setting.metadata)
+    if setting.default is True:
+        return click.option(f"{flag}/--no-{flag[2:]}", default=True, **details)
+    if setting.default is False:
+        return click.option(flag, is_flag=True, **details)
+    if setting.name == "jobs":
+        return click.option("-j", flag, type=int, **details)
+    if setting.name == "goal":
+        return click.option(flag, type=click.Choice(["min", "max"]), **details)
+    return click.option(flag, multiple=get_origin(setting.type) is tuple, **details)
