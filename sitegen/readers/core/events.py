@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from sitegen.model import Floats
 from sitegen.readers.core.event_layout import Layout, Malformed, find_layout, parse_hparams
 from sitegen.readers.core.text import check_metric_count, damage_at, opened
-from sitegen.readers.core.tfrecord import Block, Offsets, Records, at_every_byte
+from sitegen.readers.core.tfrecord import HEADER_BYTES, Block, Offsets, Records, at_every_byte
 
 Events = NDArray[np.uint8]  # one event a row, all of one length
 
@@ -92,8 +92,8 @@ class _Collector:
                     self._add(layout, events.compress(fits, axis=0), offsets[fits])
                     events, offsets = events.compress(~fits, axis=0), offsets[~fits]
                 except Malformed:
-                    self.malformed.append(int(offsets[0]))
-                    break
+                    self.malformed.append(int(offsets[0]) - HEADER_BYTES)
+                    events, offsets = events[1:], offsets[1:]
 
     def _layout_of(self, event: Events, length: int) -> Layout:
         for layout in self._layouts.get(length, ()):

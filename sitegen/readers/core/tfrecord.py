@@ -20,7 +20,8 @@ Offsets = NDArray[np.intp]
 
 _BLOCK_BYTES = 2 * limits.MEGABYTE
 _HEADER = struct.Struct("<QI")
-_FRAME_BYTES = _HEADER.size + 4
+HEADER_BYTES = _HEADER.size
+_FRAME_BYTES = HEADER_BYTES + 4
 _PADDING = 16  # lets a payload at the end of a block be read in whole 8-byte words
 _MASK_OFFSET = 0xA282EAD8
 _SHORT = 2**16
@@ -79,7 +80,7 @@ class Records:
         chain_ends = np.append(np.flatnonzero(ends[:-1] != starts[1:]), len(starts) - 1)
         found: list[Any] = [starts[:0]]
         at = 0
-        while at + _HEADER.size <= filled:
+        while at + HEADER_BYTES <= filled:
             first = int(starts.searchsorted(at))
             if first < len(starts) and starts[first] == at:
                 last = chain_ends[chain_ends.searchsorted(first)]
@@ -91,19 +92,19 @@ class Records:
                 if not self._lost:
                     self.damaged.append(offset + at)
                 self._lost = True
-                at = int(starts[first]) if first < len(starts) else filled - _HEADER.size + 1
+                at = int(starts[first]) if first < len(starts) else filled - HEADER_BYTES + 1
             elif at + length + _FRAME_BYTES > filled:
                 return np.concatenate(found), at, length + _FRAME_BYTES
             else:
                 found.append([at])
                 at += length + _FRAME_BYTES
-        return np.concatenate(found), at, _HEADER.size
+        return np.concatenate(found), at, HEADER_BYTES
 
     def _checked(self, data: NDArray[np.uint8], offset: int, headers: Offsets) -> Block:
         """One CRC call checks all records, once each stored CRC is made to reset the register."""
         words = at_every_byte(data, "<u4")
         lengths = words[headers].astype(np.intp)
-        starts = headers + _HEADER.size
+        starts = headers + HEADER_BYTES
         ends = starts + lengths
         for place in (headers + 8, ends):
             rotated = words[place] - np.uint32(_MASK_OFFSET)
@@ -120,8 +121,8 @@ class Records:
 
 def _short_records(data: NDArray[np.uint8], filled: int) -> tuple[Offsets, Offsets]:
     """Every place that looks like the header of a short event, and where that record ends."""
-    count = max(filled - _HEADER.size, 0)
-    likely = data[_HEADER.size : _HEADER.size + count] == _WALL_TIME_KEY
+    count = max(filled - HEADER_BYTES, 0)
+    likely = data[HEADER_BYTES : HEADER_BYTES + count] == _WALL_TIME_KEY
     likely &= data[7 : 7 + count] == 0
     starts = np.flatnonzero(likely)
     lengths = at_every_byte(data, "<u8")[starts]
