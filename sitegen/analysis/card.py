@@ -1,17 +1,20 @@
 """A run at a glance, and the catalogue of all runs."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
 from sitegen.analysis.config import SEED_IN_NAME, stated_seed
 from sitegen.analysis.curves import Curve, counted, curves, main_attempt, main_unit
+from sitegen.analysis.findings import findings
+from sitegen.analysis.formatting import nearest
 from sitegen.analysis.headline import describe, headline_curve
 from sitegen.analysis.results import Card, Headline, Point, Progress
 from sitegen.analysis.thin import sparkline
+from sitegen.errors import SitegenError
 from sitegen.model import Run
 from sitegen.settings import Settings
 
@@ -22,6 +25,10 @@ def make_card(run: Run, settings: Settings) -> Card:
     found = curves(run)
     lead = headline_curve(run, found, settings)
     progress = _progress(run, found)
+    headline = describe(lead) if lead else None
+    remarks = findings(run, found, lead, headline, progress)
+    if headline and any(finding.kind == "diverged" for finding in remarks):
+        headline = replace(headline, diverged=True, recent_mean=None, recent_count=0)
     seed = stated_seed(run)
     return Card(
         id=run.id,
@@ -29,8 +36,8 @@ def make_card(run: Run, settings: Settings) -> Card:
         formats=run.formats,
         trainer=run.trainer,
         status=run.end.status,
-        headline=describe(lead, False) if lead else None,
-        findings=[],
+        headline=headline,
+        findings=remarks,
         progress=progress,
         started=run.started,
         duration=run.duration,
@@ -77,6 +84,14 @@ def _epochs(run: Run, stepped: list[Curve], attempt: int) -> float | None:
     if not len(epoch):
         return None
     return float(epoch.max() + (epoch.min() == 0 and (epoch == epoch.round()).all()))
+
+
+def check_headline(cards: Sequence[Card], settings: Settings, known: Iterable[str] = ()) -> None:
+    """A run that lacks the chosen headline keeps its own, but some run must have it."""
+    used = {card.headline.metric for card in cards if card.headline}
+    if settings.headline and settings.headline not in used:
+        hint = nearest(settings.headline, used.union(known))
+        raise SitegenError(f"No run has the headline metric {settings.headline!r}. {hint}")
 
 
 def catalogue(cards: Sequence[Card]) -> dict[str, Any]:

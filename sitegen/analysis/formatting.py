@@ -1,7 +1,8 @@
 """Numbers as people read them, the same in pages, findings and exports."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 
 from sitegen.model import Unit
 
@@ -71,3 +72,9 @@ def listing(names: Sequence[str], most: int = 3) -> str:
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the names closest to a mistyped one."""
+    close = get_close_matches(name, sorted(set(known)), n=3, cutoff=0)
+    return f"Nearest: {', '.join(close)}." if close else "There are none."

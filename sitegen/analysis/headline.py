@@ -39,7 +39,7 @@ _BESIDE_LOSS = vocabulary("token margins accuracies")
 
 def headline_curve(run: Run, found: dict[str, Curve], settings: Settings) -> Curve | None:
     """The user's choice if the run has it, else the most telling metric, with its direction."""
-    spare = _without_series(run)
+    spare = without_series(run)
     known = spare | found
     chosen = next((known[n] for n in (settings.headline, run.labels.headline) if n in known), None)
     if chosen is None:
@@ -54,7 +54,7 @@ def headline_curve(run: Run, found: dict[str, Curve], settings: Settings) -> Cur
     return chosen
 
 
-def describe(curve: Curve, diverged: bool) -> Headline:
+def describe(curve: Curve) -> Headline:
     best = curve.best_index()
     headline = Headline(
         metric=curve.name,
@@ -62,7 +62,7 @@ def describe(curve: Curve, diverged: bool) -> Headline:
         unit=curve.unit,
         best=None if best is None else curve.point(best),
         last=curve.point(-1),
-        diverged=diverged or not np.isfinite(curve.trusted[-1]),
+        diverged=not np.isfinite(curve.trusted[-1]),
     )
     finite = curve.trusted[np.isfinite(curve.trusted)]
     tail = recent(finite)
@@ -74,7 +74,7 @@ def describe(curve: Curve, diverged: bool) -> Headline:
     return headline
 
 
-def _without_series(run: Run) -> dict[str, Curve]:
+def without_series(run: Run) -> dict[str, Curve]:
     """Values that only checkpoints or the summary hold, as curves."""
     attempt = main_attempt(run)
     points: dict[str, list[tuple[int, float, Unit]]] = defaultdict(list)

@@ -23,3 +23,9 @@ def noise(finite: Floats) -> float:
 def recent(finite: Floats) -> Floats:
     """The last tenth of the points."""
     return finite[-max(1, len(finite) // 10) :]
+
+
+def moving_mean(finite: Floats, width: int) -> Floats:
+    """The mean of each stretch of `width` points."""
+    sums: Floats = np.concatenate([[0], finite.cumsum()])
+    return (sums[width:] - sums[:-width]) / width

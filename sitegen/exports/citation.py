@@ -8,11 +8,11 @@ from sitegen.exports.escape import latex
 from sitegen.settings import Settings
 
 
-def run_url(card: Card, settings: Settings) -> str | None:
+def run_url(run_id: str, settings: Settings) -> str | None:
     """The address to cite, where the site has one and it may be shown."""
     if settings.anonymous or not settings.site_url:
         return None
-    return safe_url(f"{settings.site_url.rstrip('/')}/runs/{card.id}/")
+    return safe_url(f"{settings.site_url.rstrip('/')}/runs/{run_id}/")
 
 
 def safe_url(url: str) -> str:

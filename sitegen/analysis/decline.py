@@ -1,0 +1,142 @@
+"""Findings on a model that got worse: overfitting, and a best that is not the last."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sitegen.analysis.checkpoints import checkpoint_table
+from sitegen.analysis.curves import Curve, main_attempt
+from sitegen.analysis.formatting import number, step_phrase
+from sitegen.analysis.noise import moving_mean, noise
+from sitegen.analysis.results import Finding, Headline
+from sitegen.model import Run
+
+OVERFIT_RISE = 0.1  # of the lowest validation loss
+SCORE_DROP = 0.01  # of the best value
+REWARD_DROP = 0.2  # of the curve's range, since returns wander and have no natural zero
+DEVIATIONS = 4
+
+
+@dataclass(slots=True)
+class _Decline:
+    """Measured between means of a tenth of the curve, so that one lucky point does not count."""
+
+    best: int  # index of the best point
+    amount: float
+    peak: float
+    gain: float  # from the start to the peak
+    span: float  # from the worst stretch to the peak
+    width: int
+    end: float
+
+
+def _decline(curve: Curve) -> _Decline | None:
+    best = curve.best_index()
+    finite = curve.trusted[np.isfinite(curve.trusted)]
+    if best is None or len(finite) < 2 or curve.value[best] == finite[-1]:
+        return None
+    sign = 1 if curve.goal == "max" else -1
+    width = max(1, len(finite) // 10)
+    level = moving_mean(sign * finite, width)
+    peak, end = float(level.max()), float(level[-1])
+    # In a handful of points, jitter cannot be told from the trend.
+    jitter = noise(finite[len(finite) // 4 :]) if len(finite) > 5 else 0
+    if peak - end <= DEVIATIONS * jitter * (2 / width) ** 0.5:
+        return None
+    gain, span = peak - level[0], peak - level.min()
+    return _Decline(best, peak - end, sign * peak, gain, span, width, sign * end)
+
+
+def decline(
+    run: Run, lead: Curve, headline: Headline, val_loss: Curve | None, loss: Curve | None
+) -> Finding | None:
+    worse = _best_not_last(lead)
+    overfit = _overfit(val_loss, loss) if val_loss and loss else None
+    if overfit and overfit.metric != lead.name:
+        if worse is None:
+            # A classifier grows overconfident, and its loss rises, while its score still improves.
+            text = f"{overfit.text} {lead.name} did not clearly suffer."
+            return replace(overfit, level="note", text=text)
+        overfit.text += f" {worse.text}"
+    finding = overfit or worse
+    if finding:
+        finding.text += checkpoint_advice(run, headline)
+    return finding
+
+
+def _best_not_last(curve: Curve) -> Finding | None:
+    rewarded = curve.meaning.kind in ("reward", "rating")
+    # A training loss says how hard the last batches were, not which model to keep.
+    if curve.meaning.kind == "loss" and curve.split not in ("val", "test") and not curve.tracked:
+        return None
+    found = _decline(curve)
+    if found is None or found.amount < SCORE_DROP * abs(found.peak):
+        return None
+    if rewarded and (found.amount < REWARD_DROP * found.span or len(curve.value) < 10):
+        return None
+    text = f"{curve.name} was best at {curve.where(found.best)} ({number(curve.value[found.best])})"
+    if found.width < 3:
+        text += f" and ended at {number(curve.value[-1])}."
+    else:
+        text += (
+            f". Its mean over {found.width:,} points went from {number(found.peak)} at its peak "
+            f"to {number(found.end)} at the end."
+        )
+    collapsed = found.amount > found.gain / 2 > max(found.span / 4, 0.1 * abs(found.peak))
+    step = curve.step_at(found.best)
+    return Finding("best_not_last", "warning" if collapsed else "note", curve.name, step, text)
+
+
+def _overfit(val: Curve, train: Curve) -> Finding | None:
+    found = _decline(val)
+    if found is None or found.amount < OVERFIT_RISE * abs(found.peak):
+        return None
+    if len(val.value) - found.best < 3:
+        return None
+    # The two may count in different units, so they are matched by their share of the run.
+    finite = train.trusted[np.isfinite(train.trusted)]
+    if len(finite) < 3:
+        return None
+    width = max(1, len(finite) // 20)
+    level = moving_mean(finite, width)
+    place = (found.best + 1) * len(finite) // len(val.value) - (width + 1) // 2
+    then, now = level[min(max(place, 0), len(level) - 1)], level[-1]
+    if now > then - 0.05 * abs(then):
+        return None
+    text = (
+        f"The model overfits: {val.name} rose from {number(val.value[found.best])} at "
+        f"{val.where(found.best)} to {number(val.value[-1])}, while {train.name} fell from about "
+        f"{number(then)} to {number(now)}."
+    )
+    return Finding("overfit", "warning", val.name, val.step_at(found.best), text)
+
+
+def checkpoint_advice(run: Run, headline: Headline) -> str:
+    """A sentence, after a space, on which checkpoint to use. Empty if the files list none."""
+    table = checkpoint_table(run, headline)
+    attempt = main_attempt(run)
+    rows = [row for row in table.rows if row.checkpoint.attempt == attempt]
+    if not rows or headline.best is None:
+        return ""
+    best = step_phrase(headline.best.step, headline.unit)
+    row = next((row for row in rows if row.best), None)
+    if row is None:
+        stepped = all(
+            r.checkpoint.step is not None and r.checkpoint.unit == headline.unit for r in rows
+        )
+        # Trainers that count logged steps from 0 number the same moment's save one higher.
+        saved = {(r.checkpoint.step or 0) - late for r in rows for late in (0, 1)}
+        return (
+            f" No checkpoint from {best} was kept."
+            if stepped and headline.best.step not in saved
+            else ""
+        )
+    chosen = row.checkpoint
+    cell = dict(zip(table.metrics, row.cells, strict=True)).get(headline.metric)
+    missing = " It is not on disk." if chosen.size is None else ""
+    if cell is None or cell.value == headline.best.value:
+        return f" The checkpoint to use is {chosen.name}.{missing}"
+    return (
+        f" No checkpoint from {best} was kept; the best one listed is {chosen.name} "
+        f"({number(cell.value)}).{missing}"
+    )

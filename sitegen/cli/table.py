@@ -1,0 +1,50 @@
+"""`sitegen table`."""
+
+from pathlib import Path
+
+import click
+
+from sitegen.cli.options import ANALYSIS, with_settings
+from sitegen.settings import Settings
+
+_FORMATS = {".md": "markdown", ".csv": "csv", ".tex": "latex"}
+
+
+@click.command("table")
+@with_settings("site_url", "anonymous", *ANALYSIS)
+@click.option(
+    "--format",
+    "kind",
+    type=click.Choice(list(_FORMATS.values())),
+    help="Default: by the output's ending, else markdown.",
+)
+@click.option("--metric", "metrics", multiple=True, metavar="METRIC", help="Add its last value.")
+@click.option("--setting", "keys", multiple=True, metavar="SETTING", help="Show this setting.")
+@click.option(
+    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file."
+)
+def command(
+    settings: Settings,
+    kind: str | None,
+    metrics: tuple[str, ...],
+    keys: tuple[str, ...],
+    output: Path | None,
+) -> None:
+    """Print a ranked table as Markdown, CSV or LaTeX."""
+    from sitegen.exports import tables
+    from sitegen.exports.leaderboard import rank_runs
+    from sitegen.pipeline import load_runs
+
+    rankings = rank_runs(load_runs(settings), settings, keys, metrics)
+    match kind or (output and _FORMATS.get(output.suffix.lower())):
+        case "csv":
+            text = tables.to_csv(rankings)
+        case "latex":
+            text = tables.to_latex(rankings)
+        case _:
+            text = tables.to_markdown(rankings, settings)
+    if output:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.write_bytes(text.encode())
+    else:
+        click.echo(text.encode(), nl=False)
