@@ -1,0 +1,2 @@
+title: Character-level GPT
+tags: [language model, overfitting]
