@@ -20,11 +20,12 @@ _LABEL = vocabulary("name id dir directory path folder file root url uri prefix 
 # `model_name`, `env_id` and `data_path` choose what is trained, so they are real settings.
 _OUTPUT = vocabulary(
     "output out log logs logging save run runs exp experiment job trial result results hub work "
-    "checkpoint ckpt cache tensorboard tb local storage project video snapshot default repo"
+    "checkpoint ckpt cache tensorboard tb local storage project video snapshot default"
 )
-_INCIDENTAL = vocabulary(
-    "timestamp date datetime uuid pid hostname host port device gpu rank wandb trackio notes "
-    "comment description logdir outdir savedir workdir resume"
+_SERVICE = vocabulary("wandb trackio comet resume")
+_CIRCUMSTANCE = vocabulary(
+    "timestamp date datetime uuid pid hostname host port device devices gpu notes comment "
+    "description tags logdir outdir savedir workdir"
 )
 _WHEN = vocabulary("start end created creation launch current")
 _SEED_WORDS = vocabulary("seed random rng manual global torch everything")
@@ -36,16 +37,21 @@ _TELLING = vocabulary(
 @lru_cache(maxsize=1 << 14)
 def is_incidental(key: str) -> bool:
     """Whether a setting holds a seed, an output path, a name, a time or a machine's detail."""
-    found, leaf = set(words(key)), words(key.rpartition(".")[2])
-    if (
-        not leaf
-        or found & _INCIDENTAL - {"rank"}
-        or leaf in (["local", "rank"], ["global", "rank"])
-    ):
-        return bool(leaf)
-    if "seed" in leaf or (leaf[-1] in ("time", "at") and (len(leaf) == 1 or found & _WHEN)):
+    *parents, name = key.split(".")
+    leaf = words(name)
+    if not leaf:
+        return False
+    # A bare `name` or `dir` takes its sense from the section that it is in.
+    sense = set(words(f"{parents[-1]} {name}") if parents and len(leaf) == 1 else leaf)
+    if "seed" in leaf or _is_seed(key) or _SERVICE.intersection(words(key)):
         return True
-    return leaf[-1] in _LABEL and (len(found) == 1 or bool(found & _OUTPUT))
+    if leaf[-1] in _CIRCUMSTANCE:
+        return sense.isdisjoint(("n", "num", "per"))
+    if leaf[-1] in ("time", "at"):
+        return len(leaf) == 1 or bool(sense & _WHEN)
+    if leaf[-1] in _LABEL:
+        return len(sense) == 1 or bool(sense & _OUTPUT) or key.endswith("policy.repo_id")
+    return leaf in (["local", "rank"], ["global", "rank"])
 
 
 @lru_cache(maxsize=1 << 14)

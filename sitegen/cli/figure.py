@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from sitegen.cli.exporting import FILE, deliver, load
 from sitegen.cli.options import ANALYSIS, with_settings
 from sitegen.errors import SitegenError
 from sitegen.settings import Settings
@@ -15,7 +16,7 @@ from sitegen.settings import Settings
 @click.option(
     "-o",
     "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     required=True,
     help="The .pdf, .svg or .png file to write.",
 )
@@ -52,11 +53,8 @@ def command(
         raise SitegenError("Figures need matplotlib. Install it with `pip install matplotlib`.")
     from sitegen.exports.figure import draw
     from sitegen.exports.panels import panels
-    from sitegen.pipeline import load_runs
 
-    found, notes = panels(load_runs(settings), settings, metrics, smooth)
-    picture = draw(found, kind, width, smooth, log)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    output.write_bytes(picture)
+    found, notes = panels(load(settings), settings, metrics, smooth)
+    deliver(draw(found, kind, width, smooth, log), output)
     for note in [*notes, f"Wrote {output}."]:
         click.echo(note, err=True)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from sitegen.cli.exporting import deliver, load
 from sitegen.cli.options import with_settings
 from sitegen.errors import SitegenError
 from sitegen.settings import Settings
@@ -23,24 +24,21 @@ if TYPE_CHECKING:
 def command(settings: Settings, run_id: str | None, against: str | None) -> None:
     """Print one run's results as Markdown for a pull request."""
     from sitegen.exports.summary import summary
-    from sitegen.pipeline import load_runs
 
-    runs = {run.id: run for run in load_runs(settings)}
+    runs = {run.id: run for run in load(settings)}
     baseline = _baseline(runs, against, settings) if against else None
     if run_id is None:
         others = [name for name in runs if name != against] or list(runs)
         run_id = _only(others, " ".join(settings.runs), "Choose one with --run.")
-    # Bytes, because a redirected stream on Windows cannot encode the arrows.
-    click.echo(summary(_named(runs, run_id), baseline, settings).encode(), nl=False)
+    deliver(summary(_named(runs, run_id), baseline, settings).encode())
 
 
 def _baseline(runs: dict[str, Run], against: str, settings: Settings) -> Run:
-    from sitegen.pipeline import load_runs
 
     if against in runs or not (os.path.exists(against) or "=" in against):
         return _named(runs, against)
     elsewhere = replace(settings, runs=(against,), include=(), exclude=())
-    found = {run.id: run for run in load_runs(elsewhere)}
+    found = {run.id: run for run in load(elsewhere)}
     return found[_only(list(found), against, "Give --against the folder or the id of one.")]
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from sitegen.cli.exporting import FILE, deliver, load
 from sitegen.cli.options import ANALYSIS, with_settings
 from sitegen.settings import Settings
 
@@ -20,9 +21,7 @@ _FORMATS = {".md": "markdown", ".csv": "csv", ".tex": "latex"}
 )
 @click.option("--metric", "metrics", multiple=True, metavar="METRIC", help="Add its last value.")
 @click.option("--setting", "keys", multiple=True, metavar="SETTING", help="Show this setting.")
-@click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file."
-)
+@click.option("-o", "--output", type=FILE, help="Write to this file.")
 def command(
     settings: Settings,
     kind: str | None,
@@ -33,9 +32,8 @@ def command(
     """Print a ranked table as Markdown, CSV or LaTeX."""
     from sitegen.exports import tables
     from sitegen.exports.leaderboard import rank_runs
-    from sitegen.pipeline import load_runs
 
-    rankings = rank_runs(load_runs(settings), settings, keys, metrics)
+    rankings = rank_runs(load(settings), settings, keys, metrics)
     match kind or (output and _FORMATS.get(output.suffix.lower())):
         case "csv":
             text = tables.to_csv(rankings)
@@ -43,8 +41,4 @@ def command(
             text = tables.to_latex(rankings)
         case _:
             text = tables.to_markdown(rankings, settings)
-    if output:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        output.write_bytes(text.encode())
-    else:
-        click.echo(text.encode(), nl=False)
+    deliver(text.encode(), output)

@@ -1,0 +1,86 @@
+import json
+from math import nan
+
+import numpy as np
+import pytest
+from analysis_helpers import card_of, series
+
+from sitegen.analysis.card import catalogue, check_headline
+from sitegen.analysis.results import Point, Progress
+from sitegen.errors import SitegenError
+from sitegen.model import Checkpoint, Labels, Plan
+from sitegen.settings import Settings
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["reward", "loss", "eval_loss", "rewards/format/mean", "reward_std"],
+        ["eval_loss", "loss", "eval_mean_token_accuracy"],
+        ["val_acc", "val_loss", "test_acc", "train_acc"],
+        ["val_loss", "test_acc"],
+        ["loss", "accuracy", "learning_rate"],
+        ["eval_top1", "eval_top5", "eval_loss"],
+        ["metrics/mAP50-95(B)", "metrics/mAP50(B)", "val/box_loss"],
+        ["Average/AverageReturn", "Average/MaxReturn", "__unnamed_task__/AverageReturn"],
+        ["Self-play/ELO", "Environment/Cumulative Reward"],
+        ["eval/mean_reward", "rollout/ep_rew_mean", "train/loss"],
+        ["foo", "lr", "epoch"],
+    ],
+)
+def test_the_first_name_is_the_headline(names):
+    assert card_of({name: [1, 2] for name in reversed(names)}).headline.metric == names[0]
+
+
+def test_an_unmoved_rating_and_a_learning_rate_are_no_result():
+    assert card_of({"elo": [1200, 1200], "reward": [1, 2]}).headline.metric == "reward"
+    assert card_of({"lr": [2, 1]}).headline is None
+
+
+def test_the_trainer_and_then_the_user_choose():
+    metrics = {"eval_loss": series([2, 1], tracked=True), "eval_f1": [1, 2], "kl": [1, 2]}
+    assert card_of(metrics).headline.metric == "eval_loss"
+    labels = Labels(headline="kl", goal="min")
+    assert card_of(metrics, labels=labels).headline.best == Point(1, 1)
+    chosen = card_of(metrics, labels=labels, settings=Settings(headline="eval_f1")).headline
+    assert (chosen.metric, chosen.goal) == ("eval_f1", "max")
+
+
+def test_a_goal_does_not_leak_to_another_metric():
+    settings = Settings(headline="scor", goal="max")
+    card = card_of({"loss": [2, 1]}, settings=settings)
+    assert card.headline.goal == "min"
+    with pytest.raises(SitegenError, match=r"'scor'.*Nearest: score"):
+        check_headline([card], settings, ["score"])
+
+
+def test_checkpoint_values_serve_without_a_curve():
+    saved = [Checkpoint("a", 10, values={"reward": 2}), Checkpoint("b", 20, values={"reward": 1})]
+    assert card_of({}, checkpoints=saved).headline.best == Point(10, 2)
+
+
+def test_only_a_noisy_headline_gets_a_recent_mean():
+    smooth = np.linspace(-80, -20, 500)
+    noisy = smooth + np.random.default_rng(0).normal(0, 5, 500)
+    assert card_of({"return": smooth}).headline.recent_mean is None
+    assert card_of({"return": noisy}).headline.recent_mean == pytest.approx(noisy[-50:].mean())
+
+
+def test_a_plan_is_not_progress():
+    assert card_of({}, plan=Plan(100)).progress is None
+    card = card_of({"loss": series([3, 2, 1], [10, 20, 30], epoch=[0, 1, 2])}, plan=Plan(100))
+    assert (card.progress, card.status) == (Progress(30, "step", 100, 3), "unknown")
+
+
+def test_the_catalogue_is_strict_json():
+    cards = [card_of({"val_loss": [0.9, 0.4, 0.7]}, "a/b"), card_of({"kl": [1, nan]})]
+    first, second = json.loads(json.dumps(catalogue(cards), allow_nan=False))["runs"]
+    assert first["url"] == "runs/a/b/"
+    assert first["headline"] == {
+        "metric": "val_loss",
+        "goal": "min",
+        "best": {"step": 2, "value": 0.4},
+        "last": {"step": 3, "value": 0.7},
+    }
+    assert second["headline"] == {"metric": "kl", "goal": None, "last": {"step": 2, "value": "nan"}}
+    assert set(second["findings"][0]) == {"kind", "level", "metric", "step", "text"}

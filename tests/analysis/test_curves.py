@@ -1,0 +1,54 @@
+from math import inf, nan
+
+import numpy as np
+import pytest
+from analysis_helpers import run_of, series
+
+from sitegen.analysis.curves import Restart, attempt_note, counted, main_attempt, restarts
+from sitegen.analysis.results import Point
+from sitegen.analysis.stats import metric_stats
+
+
+def attempts(*lengths):
+    steps = np.concatenate([np.arange(1, length + 1) for length in lengths])
+    return series(steps, steps, attempt=np.repeat(range(len(lengths)), lengths))
+
+
+@pytest.mark.parametrize(
+    ("lengths", "main"),
+    [((100,), 0), ((100, 10), 1), ((100, 9), 0), ((100, 80, 5), 1), ((100, 9, 9), 0), ((3, 99), 1)],
+)
+def test_the_latest_attempt_counts_unless_it_is_a_false_start(lengths, main):
+    assert main_attempt(run_of({"loss": attempts(*lengths)})) == main
+
+
+def test_a_false_start_is_explained():
+    run = run_of({"loss": attempts(100, 9)})
+    assert "attempt 1, because" in attempt_note(run)
+    assert restarts(run) == [Restart(1, "step", "fresh start", 1, 100)]
+
+
+def test_a_resume_counts_the_later_values():
+    steps = [*range(150), *range(100, 200)]
+    superseded = [100 <= place < 150 for place in range(250)]
+    run = run_of({"loss": series([2] * 150 + [1] * 100, steps, superseded=superseded)})
+    assert run.series["loss"].value[counted(run, "loss")].tolist() == [2] * 100 + [1] * 100
+    assert restarts(run) == [Restart(100, "step", "resume", 0, 149)]
+
+
+def test_a_series_that_the_main_attempt_lacks_shows_its_own():
+    stats = metric_stats(run_of({"loss": attempts(20, 20), "acc": [0.1, 0.2]}))
+    assert (stats["acc"].count, stats["acc"].in_main_attempt) == (2, False)
+    assert (stats["loss"].count, stats["loss"].in_main_attempt) == (20, True)
+
+
+def test_non_finite_values_are_counted_and_never_best():
+    stats = metric_stats(run_of({"accuracy": [1, nan, inf], "loss": [nan], "kl": [1, 2]}))
+    assert (stats["accuracy"].count, stats["accuracy"].non_finite) == (3, 2)
+    assert stats["accuracy"].best == stats["accuracy"].max == Point(1, 1)
+    assert stats["loss"].best is stats["loss"].min is stats["kl"].best is None
+
+
+def test_a_loss_has_no_direction_beside_a_reward():
+    assert metric_stats(run_of({"loss": [2, 1]}))["loss"].goal == "min"
+    assert metric_stats(run_of({"loss": [2, 1], "reward": [1, 2]}))["loss"].goal is None
