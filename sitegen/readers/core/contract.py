@@ -9,13 +9,13 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from pathlib import Path
 from typing import Any, Literal
 
-from sitegen.errors import SitegenError
 from sitegen.model import Checkpoint, End, Floats, Goal, Plan, Problem, Split, Unit
+from sitegen.readers.core.text import Unreadable
 from sitegen.readers.core.tree import File, Folder, name_matcher
 
 # What a time counts from: the Unix epoch; the same on a wall clock of unknown zone; the launch.
@@ -47,6 +47,11 @@ class Points:
     split: Split | None = None
     goal: Goal | None = None
     tracked: bool = False
+
+    def only(self, index: Any) -> Points:
+        """The points that a slice or a mask selects."""
+        arrays = {name: getattr(self, name) for name in ("value", "step", "epoch", "time", "row")}
+        return replace(self, **{k: None if v is None else v[index] for k, v in arrays.items()})
 
 
 @dataclass(slots=True, eq=False)
@@ -100,6 +105,7 @@ class Claim:
     files: list[File]
     key: str = ""
     joins: Folder | None = None
+    several: bool = False  # reading gives several runs, each with its `Part.key`
 
 
 @dataclass(slots=True)
@@ -147,9 +153,9 @@ class Files:
             yield self.path(name)
         except OSError as error:
             self.problem(name, f"It cannot be read: {error.strerror or error}.")
-        except (SitegenError, ValueError) as error:
+        except Unreadable as error:
             self.problem(name, str(error))
-        except (LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
+        except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
             self.problem(name, f"It is not laid out as its format should be ({error!r}).")
 
 

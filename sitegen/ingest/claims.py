@@ -1,0 +1,116 @@
+"""Offering the files of a tree to the formats: by name first, then by content."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from sitegen.ingest.walk import Skipped
+from sitegen.readers.core.contract import Claim, Format, Refusal
+from sitegen.readers.core.text import is_lfs_pointer
+from sitegen.readers.core.tree import PEEK_BYTES, File, Folder, name_matcher
+
+_TEXT_NAME = re.compile(
+    r"[^.]*|.*\.(?:jsonl?|ndjson|csv|tsv|dat|bak|(txt|text|log|out|err|stdout|stderr|[oe]?\d+))",
+    re.IGNORECASE | re.DOTALL,
+)
+_CONSOLE_PEEK_BYTES = 8 * PEEK_BYTES  # a job's own chatter comes before the trainer's
+_LOG_WORD = re.compile(r"log|metric|histor|progress|result|train|loss", re.IGNORECASE)
+_SERIAL_NUMBER = re.compile(r"[0-9a-f]*\d[0-9a-f]*")
+# Opening every file of a data set would take longer than the whole build.
+_DATA_SET_MISSES = 200
+
+
+def claim_by_name(
+    folders: Sequence[Folder], formats: Sequence[Format], skipped: list[Skipped]
+) -> Iterator[tuple[Format, Claim]]:
+    """Each format sees the whole tree before the next, so that registry order decides."""
+    places = _places_by_name(folders)
+    by_extension = defaultdict(list)
+    for name in places:
+        by_extension[name.rpartition(".")[2]].append(name)
+    for kind in formats:
+        names = _matching(kind.patterns, places, by_extension)
+        triggers = defaultdict(list)
+        for name in names:
+            for index in places[name]:
+                triggers[index].append(name)
+        for index in sorted(triggers):
+            if folders[index].free.isdisjoint(triggers[index]):
+                continue
+            for claim in kind.claim(folders[index]):
+                claim.files = take(claim.files)
+                if isinstance(claim, Refusal):
+                    skipped.extend(Skipped(file.path, claim.reason) for file in claim.files)
+                elif claim.files:
+                    yield kind, claim
+
+
+def _places_by_name(folders: Sequence[Folder]) -> dict[str, list[int]]:
+    places = defaultdict(list)
+    for index, folder in enumerate(folders):
+        for name in folder.free:
+            places[name].append(index)
+    return places
+
+
+def _matching(
+    globs: Iterable[str], names: Iterable[str], by_extension: dict[str, list[str]]
+) -> set[str]:
+    found: set[str] = set()
+    for glob in globs:
+        extension = glob.rpartition(".")[2]
+        candidates = by_extension.get(extension, ()) if extension.isalnum() else names
+        found.update(filter(name_matcher(glob), candidates))
+    return found
+
+
+def take(files: Iterable[File]) -> list[File]:
+    """Mark the files as claimed, and return those that were still free."""
+    taken = []
+    for file in files:
+        if file.name in file.folder.free:
+            file.folder.free.remove(file.name)
+            taken.append(file)
+    return taken
+
+
+def claim_by_content(
+    folders: Sequence[Folder], formats: Sequence[Format], skipped: list[Skipped]
+) -> Iterator[tuple[Format, Claim]]:
+    """Logs that were copied out of their folder and renamed."""
+    tests = [(kind, kind.recognises) for kind in formats if kind.recognises]
+    misses: Counter[str] = Counter()
+    for folder in folders:
+        for name in sorted(folder.free):
+            if not (text_name := _TEXT_NAME.fullmatch(name)):
+                continue
+            file = File(folder, name)
+            likenesses = _likenesses(file)
+            if any(misses[likeness] >= _DATA_SET_MISSES for likeness in likenesses):
+                take([file])
+                skipped.append(Skipped(file.path, "it is one of many like it, as in a data set"))
+                continue
+            head = file.peek(_CONSOLE_PEEK_BYTES if text_name[1] else PEEK_BYTES)
+            if kind := _recognise(name, head, tests):
+                yield kind, Claim(folder, take([file]), key=name)
+                misses.subtract(dict.fromkeys(likenesses, 10 * _DATA_SET_MISSES))
+            elif is_lfs_pointer(head):
+                take([file])
+                skipped.append(Skipped(file.path, "it is a Git LFS pointer; run `git lfs pull`"))
+            else:
+                misses.update(likenesses)
+
+
+def _likenesses(file: File) -> list[str]:
+    """The sets that a file may be one of: those named like it, and its folder's of its type."""
+    shape = _SERIAL_NUMBER.sub("0", file.name)
+    if _LOG_WORD.search(file.name):
+        return [os.path.join(file.folder.path, shape)]
+    return [shape, os.path.join(file.folder.path, "*" + os.path.splitext(shape)[1])]
+
+
+def _recognise(
+    name: str, head: bytes, tests: Iterable[tuple[Format, Callable[[str, bytes], bool]]]
+) -> Format | None:
+    return next((kind for kind, recognises in tests if head and recognises(name, head)), None)

@@ -1,0 +1,69 @@
+"""What the user adds to a run: `sitegen.yml` and `notes.md`."""
+
+import difflib
+from typing import Any
+
+from sitegen.model import Run
+from sitegen.readers.core.contract import Files
+from sitegen.readers.core.documents import read_yaml
+from sitegen.readers.core.limits import MEGABYTE
+from sitegen.readers.core.text import Unreadable, read_text
+
+_KEYS = ("title", "tags", "headline", "goal", "id", "aliases", "group")
+_GOALS = {"min": "min", "minimize": "min", "minimise": "min", "lower": "min"} | {
+    "max": "max",
+    "maximize": "max",
+    "maximise": "max",
+    "higher": "max",
+}
+_NOTES_BYTES = 4 * MEGABYTE
+
+
+def add_notes(run: Run, files: Files, name: str) -> None:
+    with files.reading(name) as path:
+        run.notes = read_text(path, _NOTES_BYTES)
+
+
+def add_labels(run: Run, files: Files, name: str) -> None:
+    """A faulty entry costs only itself. `id` and `aliases` are left as they were typed."""
+    with files.reading(name) as path:
+        for key, value in read_yaml(path).items():
+            with files.reading(name):
+                _apply(run, str(key), value)
+
+
+def _apply(run: Run, key: str, value: Any) -> None:
+    if key not in _KEYS:
+        raise Unreadable(f"`{key}` is not a setting; {_suggestion(key.lower(), _KEYS)}")
+    if value is None:
+        return
+    labels: Any = run.labels
+    if key in ("tags", "aliases"):
+        items = value if isinstance(value, list) else _text(key, value).split(",")
+        texts = [*getattr(labels, key), *(_text(key, item) for item in items)]
+        setattr(labels, key, list(dict.fromkeys(filter(None, texts))))
+    elif key == "goal":
+        if (goal := _GOALS.get(_text(key, value).lower())) is None:
+            raise Unreadable(f"`goal` is `{value}`; write `min` or `max`.")
+        labels.goal = goal
+    elif key == "group" and value is False:
+        labels.group = False
+    elif key == "id":
+        run.id = _text(key, value).strip("/")
+    else:
+        setattr(labels, key, _text(key, value))
+    if key == "headline" and run.series and labels.headline not in (*run.series, *run.summary):
+        hint = _suggestion(labels.headline, tuple(run.series))
+        raise Unreadable(f"The run has no metric `{labels.headline}` for `headline`; {hint}")
+
+
+def _text(key: str, value: Any) -> str:
+    if isinstance(value, dict | list | bool) or value is None:
+        raise Unreadable(f"`{key}` must be text; put it in quotes.")
+    return str(value).strip()
+
+
+def _suggestion(word: str, known: tuple[str, ...]) -> str:
+    if near := difflib.get_close_matches(word, known, n=1):
+        return f"did you mean `{near[0]}`?"
+    return f"choose from {', '.join(known[:10])}{'...' if len(known) > 10 else '.'}"

@@ -1,0 +1,39 @@
+"""The run's checkpoints, each with the attempt that saved it."""
+
+from collections.abc import Sequence
+
+from sitegen.ingest.attempts import Attempt
+from sitegen.model import Checkpoint, Run
+from sitegen.readers.core.contract import Part
+from sitegen.readers.core.times import seconds_of
+
+
+def list_checkpoints(parts: Sequence[Part], attempts: list[Attempt], run: Run) -> list[Checkpoint]:
+    reaches = [attempt.reach for attempt in attempts] if len(attempts) > 1 else []
+    units = {series.unit for series in run.series.values() if series.step is not None}
+    counted_in = units - {"epoch"}
+    listed: dict[tuple[str, int | None, int], Checkpoint] = {}
+    for part in parts:
+        own = [number for number, attempt in enumerate(attempts) if part in attempt.parts]
+        for save in part.checkpoints:
+            if reaches:
+                save.attempt = _attempt_of(save, own or range(len(attempts)), attempts, reaches)
+            if save.unit == "step" and "step" not in units and len(counted_in) == 1:
+                save.unit = next(iter(counted_in))  # a number in a file's name says no more
+            listed.setdefault((save.name, save.step, save.attempt), save)
+    return sorted(
+        listed.values(), key=lambda save: (save.attempt, save.step is None, save.step or 0)
+    )
+
+
+def _attempt_of(
+    save: Checkpoint, numbers: Sequence[int], attempts: list[Attempt], reaches: list[float]
+) -> int:
+    """The last attempt that had begun by the save's time, or else that got as far as its step."""
+    starts = [attempts[number].start for number in numbers]
+    if save.time and None not in starts:
+        saved = seconds_of(save.time) + 1  # it is written to the second
+        begun = [n for n, start in zip(numbers, starts, strict=True) if (start or 0) <= saved]
+        return begun[-1] if begun else numbers[0]
+    far_enough = [number for number in numbers if reaches[number] >= (save.step or 0)]
+    return far_enough[-1] if far_enough else max(numbers[::-1], key=reaches.__getitem__)

@@ -1,0 +1,46 @@
+"""The files of one run, as discovery hands them to a worker."""
+
+import hashlib
+import os
+from dataclasses import dataclass, field
+
+RECORD = "record"  # the one format that holds a finished `Run`, not parts of one
+
+
+@dataclass(slots=True)
+class Source:
+    """File names are relative to `folder`, with forward slashes.
+
+    `id` is what the path gives. Reading may change it: a record and a `sitegen.yml` hold an id of
+    their own, and a database adds one for each of its runs.
+    """
+
+    id: str
+    folder: str  # absolute
+    prefix: list[str]  # from NAME=PATH
+    path: list[str]  # below RUNS, with `run_key` at its end; empty where RUNS is the run
+    run_key: str = ""
+    files: dict[str, list[str]] = field(default_factory=dict)  # by format, in registry order
+    weights: list[str] = field(default_factory=list)  # that no format claimed
+    labels: str | None = None
+    notes: str | None = None
+    size: int = 0
+
+    @property
+    def key(self) -> str:
+        return os.path.join(self.folder, self.run_key)
+
+    def fingerprint(self) -> bytes:
+        claimed = [name for names in self.files.values() for name in names]
+        names = filter(None, [*claimed, *self.weights, self.labels, self.notes])
+        states = [_state(os.path.join(self.folder, name)) for name in names]
+        return hashlib.sha256(ascii((self, states)).encode()).digest()
+
+
+def _state(path: str) -> tuple[int, ...] | None:
+    """The change time also shows new permissions, and a rewrite that kept the old mtime."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns

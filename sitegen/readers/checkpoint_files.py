@@ -1,0 +1,90 @@
+"""Saved weights beside any run, known by their names alone. None is ever loaded."""
+
+import contextlib
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from sitegen.model import Checkpoint, Unit
+from sitegen.readers.core.contract import Files
+from sitegen.readers.core.text import Unreadable, read_bytes
+
+_MAY_BE_DATA = (".zip", ".h5", ".hdf5", ".bin", ".pkl", ".msgpack")
+_EXTENSIONS = (
+    *(".pt", ".pth", ".pth.tar", ".ckpt", ".safetensors", ".onnx", ".nn", ".keras"),
+    *(".pdparams", ".gguf", ".distcp", *_MAY_BE_DATA),
+)
+_POINTER_BYTES = 200
+_SAYS_MODEL = re.compile(
+    r"model|weight|check|ckpt|chkp|best|last|latest|final|epoch|step|iter|policy|agent|actor"
+    r"|critic|snapshot|params|net|adapter",
+    re.IGNORECASE,
+)
+_NOT_MODEL = re.compile(
+    r"(?:^|[\W_])(?:data|datasets?|cache|features|embeddings|replay|buffer|vecnormalize|tokenizer"
+    r"|training_args|predictions|preds)(?:$|[\W_])",
+    re.IGNORECASE,
+)
+_STATE_BESIDE = re.compile(r"optim|sched|rng_|random_states|scaler", re.IGNORECASE)
+_SAVE_FOLDER = re.compile(
+    r"(?:checkpoint|ckpt|(?:global_)?step|epoch|iter|save)s?[-_=]?\d+|\d+", re.IGNORECASE
+)
+_SHARD = re.compile(r"-\d+-of-\d+")
+_WHOLE = r"(\d{1,15})(?!\d|\.\d|[kKM]\b)"
+_COUNTS: tuple[tuple[re.Pattern[str], Unit], ...] = (
+    (re.compile(rf"(?:step|iter|iteration|itr)s?[-_=]?{_WHOLE}", re.IGNORECASE), "step"),
+    (re.compile(r"(?<![\d.])(\d{1,15})[-_]?steps", re.IGNORECASE), "step"),
+    (re.compile(rf"(?:epoch|(?<![a-z])ep)s?[-_=]?{_WHOLE}", re.IGNORECASE), "epoch"),
+    (re.compile(rf"(?:^|/|(?:checkpoint|ckpt|model)[-_]){_WHOLE}(?:/|\.[a-z.]+$|$)"), "step"),
+)
+_BEST = re.compile(r"(?<![a-z])best", re.IGNORECASE)
+_FINAL = re.compile(r"(?<![a-z])final", re.IGNORECASE)
+
+
+def is_weights(name: str) -> bool:
+    return name.endswith(_EXTENSIONS)
+
+
+def size_on_disk(files: Files, names: Sequence[str]) -> int | None:
+    """The bytes of one save's files, or None unless the model's weights are among them."""
+    for name in filter(is_weights, names):
+        base = name.rpartition("/")[2]
+        if not _STATE_BESIDE.match(base) and not _NOT_MODEL.search(base):
+            with contextlib.suppress(OSError, Unreadable):  # gone, or only a Git LFS pointer
+                if files.path(name).stat().st_size < _POINTER_BYTES:
+                    read_bytes(files.path(name))
+                return files.size(names)
+    return None
+
+
+def read_weights(files: Files) -> list[Checkpoint]:
+    """The files of a numbered folder are one save, and so are the shards of one model."""
+    saves = defaultdict(list)
+    for name in filter(_is_model, files.names):
+        folders = name.split("/")[:-1]
+        depth = next((i + 1 for i, one in enumerate(folders) if _SAVE_FOLDER.fullmatch(one)), 0)
+        numbered_too = _count(name.rpartition("/")[2])[0] is not None
+        if depth and not numbered_too:
+            saves["/".join(folders[:depth])].append(name)
+        elif not _STATE_BESIDE.match(name.rpartition("/")[2]):
+            saves[_SHARD.sub("", name)].append(name)
+    return [_checkpoint(name, size_on_disk(files, members)) for name, members in saves.items()]
+
+
+def _is_model(name: str) -> bool:
+    return not _NOT_MODEL.search(name) and (
+        not name.endswith(_MAY_BE_DATA) or bool(_SAYS_MODEL.search(name))
+    )
+
+
+def _count(name: str) -> tuple[int | None, Unit]:
+    for pattern, unit in _COUNTS:
+        if numbers := pattern.findall(name):
+            return int(numbers[-1]), unit
+    return None, "step"
+
+
+def _checkpoint(name: str, size: int | None) -> Checkpoint:
+    step, unit = _count(name)
+    best, final = bool(_BEST.search(name)), bool(_FINAL.search(name))
+    return Checkpoint(name, step, unit, size=size, best=best, final=final)

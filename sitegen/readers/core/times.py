@@ -1,0 +1,20 @@
+"""Times as the model writes them, and as seconds."""
+
+from datetime import UTC, datetime, timedelta
+
+_EPOCH = datetime(1970, 1, 1)
+
+
+def iso_time(seconds: float, *, zone_known: bool = True) -> str | None:
+    """None for a time that no calendar holds."""
+    try:
+        text = (_EPOCH + timedelta(seconds=seconds)).isoformat(timespec="seconds")
+    except (OverflowError, ValueError):
+        return None
+    return text + "Z" if zone_known else text
+
+
+def seconds_of(text: str) -> float:
+    """ISO 8601 as seconds. A time with no zone is on the "local" clock of `contract.Clock`."""
+    moment = datetime.fromisoformat(text)
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
