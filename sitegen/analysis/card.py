@@ -15,7 +15,7 @@ from sitegen.analysis.headline import describe, headline_curve
 from sitegen.analysis.results import Card, Headline, Point, Progress
 from sitegen.analysis.thin import sparkline
 from sitegen.errors import SitegenError
-from sitegen.model import Run
+from sitegen.model import Floats, Run, Unit
 from sitegen.settings import Settings
 
 
@@ -54,7 +54,11 @@ def _progress(run: Run, found: dict[str, Curve]) -> Progress | None:
     """The furthest step that any file shows, in the plan's unit if the run counts in it."""
     attempt = main_attempt(run)
     stepped = [c for c in found.values() if c.step is not None and c.in_main_attempt]
-    ends = [(c.unit, int(c.step.max())) for c in stepped if c.step is not None]
+    ends = [
+        (curve.unit, _steps_done(curve.step, curve.unit))
+        for curve in stepped
+        if curve.step is not None
+    ]
     ends += [
         (c.unit, c.step) for c in run.checkpoints if c.step is not None and c.attempt == attempt
     ]
@@ -71,6 +75,11 @@ def _progress(run: Run, found: dict[str, Curve]) -> Progress | None:
         planned=run.plan.steps if run.plan and run.plan.unit == unit else None,
         epochs=None if unit == "epoch" else _epochs(run, stepped, attempt),
     )
+
+
+def _steps_done(step: Floats, unit: Unit) -> int:
+    """Epochs 0 to 19 are 20 epochs."""
+    return int(step.max()) + bool(unit in ("epoch", "iteration") and step[0] == 0)
 
 
 def _epochs(run: Run, stepped: list[Curve], attempt: int) -> float | None:

@@ -25,6 +25,11 @@ def number(value: float | None) -> str:
     return f"{value:g}" if rounded == value else f"{value:#.4g}"
 
 
+def rough(value: float, digits: int) -> float:
+    """Rounded to so many significant digits, for a figure whose further ones are noise."""
+    return float(f"{value:.{digits}g}")
+
+
 def percent(share: float) -> str:
     """A share of 1, with a decimal only near 0% and 100%, where it says something."""
     points = 100 * share

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sitegen.analysis.curves import Curve
-from sitegen.analysis.formatting import count_phrase, listing, number
+from sitegen.analysis.formatting import count_phrase, listing, number, rough
 from sitegen.analysis.names import is_gradient_norm
 from sitegen.analysis.noise import median, noise, recent
 from sitegen.analysis.results import Finding
@@ -18,6 +18,7 @@ RELAPSE = 3
 LOSS_SPIKE = 2.5
 OTHER_SPIKE = 50
 SPIKE_DEVIATIONS = 7
+ECHO = 5  # enough for another metric to count as part of a spike
 
 
 def divergence(losses: list[Curve], found: list[Curve]) -> Finding | None:
@@ -120,6 +121,8 @@ class _Spike:
 
 def spike(loss: Curve | None, found: list[Curve]) -> Finding | None:
     """The tallest spike in the main loss or a KL, with what else jumped at that step."""
+    if loss and not loss.goal and loss.meaning.words != {"loss"}:
+        loss = None  # value and adversarial losses jump all the time
     drifts = [curve for curve in found if "kl" in curve.meaning.words]
     norms = [curve for curve in found if is_gradient_norm(curve.meaning.words)]
     spikes = [
@@ -135,11 +138,10 @@ def spike(loss: Curve | None, found: list[Curve]) -> Finding | None:
         f"{curve.name} spiked to {_rough(curve.value[top.index], 3)} at {curve.where(top.index)}, "
         f"against about {_rough(top.usual, 1 if top.height() > 20 else 2)} around it."
     )
-    jumps = spikes + [one for norm in norms if (one := _tallest(norm, 5, 0))]
     along = [
-        f"{one.curve.name} ({_rough(one.curve.value[one.index], 3)})"
-        for one in jumps
-        if one.curve is not curve and step is not None and one.curve.step_at(one.index) == step
+        f"{other.name} ({_rough(value, 3)})"
+        for other in ([loss] if loss else []) + drifts + norms
+        if other is not curve and other.unit == curve.unit and (value := _jump_at(other, step))
     ]
     text += f" So did {listing(along)}." if along else ""
     text += f" It has {count_phrase(top.others, 'smaller spike')} too." if top.others else ""
@@ -148,8 +150,17 @@ def spike(loss: Curve | None, found: list[Curve]) -> Finding | None:
     )
 
 
+def _jump_at(curve: Curve, step: int | None) -> float | None:
+    """The value at that step, if it stands far above its neighbours."""
+    if curve.step is None or not len(rows := (curve.step == step).nonzero()[0]):
+        return None
+    value = float(curve.value[rows[0]])
+    usual = median(np.abs(curve.value[max(0, rows[0] - 10) : rows[0] + 11]))
+    return value if abs(value) > ECHO * usual else None
+
+
 def _rough(value: float, digits: int) -> str:
-    return number(float(f"{value:.{digits}g}"))
+    return number(rough(value, digits))
 
 
 def _thresholds(curve: Curve, is_loss: bool) -> tuple[float, float]:

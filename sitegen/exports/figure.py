@@ -55,7 +55,7 @@ def draw(
     rows = math.ceil(len(panels) / columns)
     width = width or (COLUMN_INCHES if columns == 1 else PAGE_INCHES)
     with matplotlib.style.context(["default", _STYLE]):
-        figure = Figure((width, rows * max(1.7, 0.66 * width / columns)), layout="constrained")
+        figure = Figure((width, rows * max(2.0, 0.66 * width / columns)), layout="constrained")
         for place, panel in enumerate(panels, 1):
             _draw_panel(figure.add_subplot(rows, columns, place), panel, log)
         _add_legend(figure, [line for panel in panels for line in panel.lines], weight)
@@ -81,14 +81,17 @@ def _draw_panel(axes: Axes, panel: Panel, log: bool) -> None:
         if line.raw:
             axes.plot(*line.raw, color=colour, alpha=0.25, linewidth=0.6)
         if band := line.band:
-            axes.fill_between(band.step, band.low, band.high, color=colour, alpha=0.18, linewidth=0)
+            # A log axis has no place for an edge below 0, so the band stops under the lowest mean.
+            floor = band.mean.min(where=band.mean > 0, initial=np.inf) / 2 if log else -np.inf
+            low = np.where(band.low <= 0, np.maximum(band.low, floor), band.low)
+            axes.fill_between(band.step, low, band.high, color=colour, alpha=0.18, linewidth=0)
         axes.plot(*line.points, **pen)
         if len(line.non_finite):
             top = np.ones(len(line.non_finite))
             along_top = axes.get_xaxis_transform()
             axes.plot(line.non_finite, top, "x", color=colour, transform=along_top, clip_on=False)
     axes.set_xlabel(panel.x_label)
-    axes.set_ylabel(one_line(panel.metric), parse_math=False)
+    axes.set_ylabel(textwrap.fill(one_line(panel.metric), 24), parse_math=False)
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 2.5, 5, 10]))
     if axes.get_xlim()[1] >= 10_000:
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))

@@ -109,7 +109,11 @@ def _line(entry: Entry, style: int, seeds: list[Curve], weight: float) -> Line:
         return line
     mean = band(shown, POINT_BUDGET // 4)
     total = f" of {len(entry.cards)}" if len(seeds) < len(entry.cards) else ""
-    line = Line(style, f"{entry.name} (n = {len(seeds)}{total})", (mean.step, mean.mean), band=mean)
+    # Seeds start and end at different steps, so the band may rest on fewer of them in places.
+    fewer = ", fewer at the ends" if len(mean.n) and mean.n.mean() < 0.97 * len(seeds) else ""
+    line = Line(
+        style, f"{entry.name} (n = {len(seeds)}{total}{fewer})", (mean.step, mean.mean), band=mean
+    )
     if weight:
         rough = band(raw, POINT_BUDGET // 4)
         line.raw = rough.step, rough.mean

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from sitegen.analysis.formatting import MISSING, number
+from sitegen.analysis.formatting import MISSING, number, rough
 from sitegen.analysis.results import Spread
 from sitegen.exports.citation import run_url
 from sitegen.exports.escape import csv_cell, latex, markdown
@@ -48,7 +48,13 @@ def to_latex(rankings: Sequence[Ranking]) -> str:
     blocks = []
     for ranking in rankings:
         header, rows = table_cells(ranking, _latex_text, _latex_number, r" $\pm$ ")
-        left, width = 2 + len(ranking.settings), len(header)
+        left = 2 + len(ranking.settings)
+        if all(row.status in ("finished", "unknown") for row in ranking.rows):
+            # Space is short on paper, and such a column says nothing about the results.
+            for cells in (header, *rows):
+                del cells[1]
+            left -= 1
+        width = len(header)
         small = [rf"{{\footnotesize {_latex_text(note)}}}" for note in notes(ranking)]
         lines = [
             rf"\begin{{tabular}}{{{'l' * left}{'r' * (width - left)}}}",
@@ -104,7 +110,7 @@ def table_cells(
     def cell(value: Spread | None, n: int) -> str:
         if value is None:
             return figure(None)
-        deviation = "" if value.sd is None else plus_minus + figure(value.sd)
+        deviation = "" if value.sd is None else plus_minus + figure(rough(value.sd, 2))
         return figure(value.mean) + deviation + ("" if value.n == n else f" (n = {value.n})")
 
     def cells(row: Row) -> list[str]:

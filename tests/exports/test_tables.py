@@ -41,8 +41,9 @@ def test_csv_has_exact_numbers_and_no_formula():
 
 def test_latex():
     text = to_latex(rank_runs(RUNS, Settings()))
-    assert r"=a\_b\textbar{}5\%\& & unknown" in text
+    assert r"=a\_b\textbar{}5\%\& & -2 &" in text
     assert r"& 3 & $2$ $\pm$ $1$ &" in text
+    assert "broken & diverged &" in text
     assert r"$3\times10^{-5}$" in text
 
 
