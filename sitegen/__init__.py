@@ -1,1 +1,25 @@
 """Turn a folder of ML training runs into a searchable static site."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any
+
+from sitegen.errors import SitegenError
+
+if TYPE_CHECKING:
+    from sitegen.model import Run
+
+__all__ = ["SitegenError", "load"]
+
+
+def load(path: str | os.PathLike[str], *more: str | os.PathLike[str], **settings: Any) -> list[Run]:
+    """The runs in these folders or files, redacted as on a site and sorted by id.
+
+    The keywords are the settings of the command line, such as `include=["ppo/*"]`.
+    """
+    from sitegen.pipeline import load_runs
+    from sitegen.settings import parse_settings
+
+    runs = [os.fspath(one) for one in (path, *more)]
+    return load_runs(parse_settings(settings | {"runs": runs}), processes=False)

@@ -52,8 +52,6 @@ def parse_settings(given: Mapping[str, Any]) -> Settings:
         settings = msgspec.convert(values, Settings)
     except msgspec.ValidationError as error:
         raise SitegenError(f"A setting is wrong: {error}.".replace("$.", "")) from error
-    if not settings.runs:
-        raise SitegenError("Say where the runs are: set `runs` to a folder.")
     if settings.jobs is not None and settings.jobs < 1:
         raise SitegenError("The number of jobs must be 1 or more.")
     if settings.site_url and not re.fullmatch(r"https?://[^\s\"<>@]+", settings.site_url):

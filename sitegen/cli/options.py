@@ -18,7 +18,7 @@ SITE = ("title", "site_url", "docs", "anonymous", *ANALYSIS)
 Command = Callable[..., Any]
 
 
-def with_settings(*further: str) -> Callable[[Command], Command]:
+def with_settings(*further: str, runs_required: bool = True) -> Callable[[Command], Command]:
     """Adds RUNS and the options for reading, and for the settings named. Passes `settings`."""
     chosen = [setting for setting in fields(Settings) if setting.name in (*_READING, *further)]
 
@@ -34,7 +34,7 @@ def with_settings(*further: str) -> Callable[[Command], Command]:
 
         for setting in reversed(chosen):
             run = _option(setting)(run)
-        return click.argument("runs", nargs=-1, required=True, metavar="RUNS...")(run)
+        return click.argument("runs", nargs=-1, required=runs_required, metavar="RUNS...")(run)
 
     return decorate
 

@@ -1,0 +1,55 @@
+"""Data as classic script files, the only kind that a page can load from `file://`."""
+
+import base64
+import hashlib
+import zlib
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from sitegen.store.strict_json import strict_json
+
+# A page fetches a whole file to draw one plot. This much arrives and parses in a blink.
+_FILE_BYTES = 256 * 1024
+
+Place = tuple[int, int]  # a file's number, and a position in it
+
+
+def data_script(value: Any) -> bytes:
+    """The loader in `theme/scripts/load.js` takes the value from the script's element."""
+    quoted = msgspec.json.encode(strict_json(value).decode())
+    return b"document.currentScript.payload=JSON.parse(" + quoted + b");\n"
+
+
+class ArrayFiles:
+    """Packs arrays into numbered files, in the order given. Equal arrays are stored once."""
+
+    def __init__(self) -> None:
+        self.files: list[list[str]] = [[]]
+        self._filled = 0
+        self._places: dict[bytes, Place] = {}
+
+    def add(self, array: NDArray[Any]) -> Place:
+        values = np.ascontiguousarray(array, dtype="<f8")
+        key = hashlib.sha256(values.data).digest()
+        if key not in self._places:
+            packed = _pack(values)
+            if self._filled and self._filled + len(packed) > _FILE_BYTES:
+                self.start_file()
+            self._places[key] = (len(self.files) - 1, len(self.files[-1]))
+            self.files[-1].append(packed)
+            self._filled += len(packed)
+        return self._places[key]
+
+    def start_file(self) -> None:
+        self.files.append([])
+        self._filled = 0
+
+
+def _pack(values: NDArray[np.float64]) -> str:
+    """Exact doubles. Grouping their first bytes, second bytes and so on makes them compress."""
+    planes = values.view(np.uint8).reshape(-1, 8).T.tobytes()
+    deflater = zlib.compressobj(1, memLevel=4, strategy=zlib.Z_RLE)
+    return base64.b64encode(deflater.compress(planes) + deflater.flush()).decode()

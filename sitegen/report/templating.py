@@ -1,0 +1,107 @@
+"""The page templates' environment, in which every value is text unless it is marked as markup."""
+
+import re
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote_plus
+
+import jinja2
+import yaml
+from markupsafe import Markup
+
+from sitegen.analysis import formatting
+
+THEME = Path(str(files("sitegen.theme").joinpath("__init__.py"))).parent
+
+# All that HTML, Markdown or one of its usual extensions could act on: emoji, maths, magic links,
+# smart symbols and macros among them. An underscore inside a word is harmless and common.
+_SPECIAL = re.compile(
+    r"""[\x00-\x1f!-$&-+:-@\[-^`{-\x7f\x85\u2028\u2029]"""
+    r"|(?<![^\W_])_|_(?![^\W_])|(?<=-)-|(?<=\.)\.|(?<=www)\.|(?<=[\dc])/(?=[\do])"
+)
+
+
+def escape(value: object) -> Markup:
+    """Character references mean the same in Markdown, in HTML and in an attribute."""
+    if isinstance(value, Markup):
+        return value
+    return Markup(_SPECIAL.sub(_reference, str(value)))
+
+
+def _reference(match: re.Match[str]) -> str:
+    return f"&#{ord(match[0])};" if match[0] >= " " else " "
+
+
+def lines(text: str) -> Markup:
+    """For a `pre` element, which must stand on one line of the Markdown."""
+    return Markup("&#10;").join(map(escape, text.split("\n")))
+
+
+def anchor(kind: str, name: object) -> Markup:
+    """An element id that depends on nothing but the name, so that links to it last."""
+    return Markup(f"{kind}-{quote_plus(str(name), safe='/')}")
+
+
+def show(value: Any) -> str:
+    """A setting as a person would type it. Numbers keep all their digits."""
+    match value:
+        case None:
+            return "null"
+        case bool():
+            return str(value).lower()
+        case list():
+            return f"[{', '.join(map(show, value))}]"
+        case _:
+            return str(value)
+
+
+def moment(iso: str) -> str:
+    return iso.replace("T", " ").replace("Z", " UTC")
+
+
+def spark_points(values: list[float]) -> str:
+    """SVG polyline points in a box of 80 by 20."""
+    if len(values) < 2:
+        return ""
+    low, gap = min(values) / 2, 78 / (len(values) - 1)
+    height = max(values) / 2 - low  # halved, so that the widest range does not overflow
+    rises = [(value / 2 - low) / height if height else 0.5 for value in values]
+    return " ".join([f"{1 + gap * i:.0f},{19 - 18 * rise:.0f}" for i, rise in enumerate(rises)])
+
+
+def front_matter(**fields: Any) -> Markup:
+    """Material puts these values into HTML as they are, so they are escaped here."""
+    plain = {k: str(escape(v)) if isinstance(v, str) else v for k, v in fields.items() if v}
+    return Markup(f"---\n{yaml.safe_dump(plain, width=2**20, allow_unicode=True)}---")
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(THEME / "pages"),
+        autoescape=True,
+        finalize=escape,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals.update(anchor=anchor, front_matter=front_matter)
+    environment.filters.update(
+        number=formatting.number,
+        duration=formatting.duration,
+        size=formatting.size,
+        step_phrase=formatting.step_phrase,
+        count_phrase=formatting.count_phrase,
+        lines=lines,
+        show=show,
+        moment=moment,
+        spark_points=spark_points,
+    )
+    return environment
+
+
+def template(name: str) -> jinja2.Template:
+    return _environment().get_template(f"{name}.md.jinja")

@@ -1,0 +1,151 @@
+"""Drives MkDocs. Its own build converts one page after another, so that takes only the pages in
+the navigation; workers put each run's page through the same configuration and templates."""
+
+import io
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from mkdocs.commands.build import build, get_context
+from mkdocs.config import load_config
+from mkdocs.config.base import LegacyConfig
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.plugins import BasePlugin
+from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.structure.nav import Navigation, get_navigation
+from mkdocs.structure.pages import Page
+
+from sitegen.report.templating import THEME
+
+OVERRIDES = THEME / "overrides"
+# Source maps and stemmers for other languages: 2.5 MB that the site never loads.
+_UNUSED_ASSETS = (".map", "/lunr/", "/images/")
+
+
+@dataclass(frozen=True, slots=True)
+class PageConverter:
+    """Markdown to a whole HTML page. It can be sent to a worker, which sets MkDocs up once."""
+
+    config_text: str  # as in mkdocs.yml
+
+    def prepare(self) -> None:
+        """Compile the templates now, so that forked workers need not."""
+        self("runs/page/index.md", "---\ntemplate: sitegen/page.html\n---\n# A\n## B")
+
+    def __call__(self, path: str, markdown: str) -> bytes:
+        config, environment, navigation = _set_up(self.config_text)
+        file = _virtual_file(config, path)
+        file.content_string = markdown
+        files = Files([file])
+        page = Page(None, file, config)
+        page.read_source(config)
+        page.render(config, files)
+        template = environment.get_template(page.meta["template"])
+        return template.render(get_context(navigation, files, config, page)).encode()
+
+
+class _ThemeLoader(jinja2.FileSystemLoader):
+    def list_templates(self) -> list[str]:
+        """MkDocs asks this for the files to copy, and would sift Material's 14,000 icons."""
+        found = [
+            path.relative_to(folder).as_posix()
+            for folder in self.searchpath
+            for path in Path(folder).glob("assets/**/*.*")
+        ]
+        return sorted(name for name in found if not any(part in name for part in _UNUSED_ASSETS))
+
+
+@lru_cache(maxsize=1)
+def _set_up(config_text: str) -> tuple[MkDocsConfig, jinja2.Environment, Navigation]:
+    config = _load(config_text, docs_dir=str(OVERRIDES), site_dir=str(THEME.parent / "unused"))
+    environment = config.theme.get_env()
+    environment.loader = _ThemeLoader(config.theme.dirs)
+    files = Files([_virtual_file(config, path) for path in _paths_in(config.nav)])
+    return config, environment, get_navigation(files, config)
+
+
+def _load(config_text: str, **folders: str) -> MkDocsConfig:
+    config = load_config(io.StringIO(config_text), config_file_path=str(THEME / "none"), **folders)
+    config.theme.dirs[:0] = [str(OVERRIDES), str(THEME / "standalone")]
+    return config
+
+
+def _paths_in(nav: Any) -> Iterator[str]:
+    for item in nav:
+        for target in item.values():
+            yield from [target] if isinstance(target, str) else _paths_in(target)
+
+
+def _virtual_file(config: MkDocsConfig, path: str) -> File:
+    return File(path, None, config.site_dir, config.use_directory_urls)
+
+
+class _Join(BasePlugin[LegacyConfig]):
+    """Tells MkDocs' build about the pages that the workers made."""
+
+    def __init__(self, linked: list[str], search: list[dict[str, str]], listed: list[str]) -> None:
+        self._linked, self._search, self._listed = linked, search, listed
+
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        for path in self._linked:
+            file = _virtual_file(config, path)
+            file.inclusion = InclusionLevel.EXCLUDED
+            files.append(file)
+
+    def on_pre_page(self, page: Page, /, **_: Any) -> None:
+        page.update_date = "2000-01-01"  # only stamps sitemap.xml.gz, which must not vary
+
+    def on_template_context(self, context: Any, /, **_: Any) -> None:
+        context["sitegen_pages"] = self._listed
+
+    def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, **_: Any) -> None:
+        add_search_entries(config, self._search)
+
+
+def add_search_entries(config: MkDocsConfig, entries: list[dict[str, str]]) -> None:
+    search = config.plugins.get("material/search")
+    if index := getattr(search, "search_index", None):
+        index.entries.extend(entries)
+
+
+def assemble(
+    config_text: str,
+    docs: Path,
+    site: Path,
+    *,
+    linked: list[str],
+    search: list[dict[str, str]],
+    listed: list[str],
+) -> list[str]:
+    """Builds `docs` into `site`, and returns MkDocs' warnings, such as a write-up's dead links.
+
+    `linked` holds further Markdown paths that pages may link to; `listed` is for the sitemap.
+    """
+    config = _load(config_text, docs_dir=str(docs), site_dir=str(site))
+    environment = _set_up(config_text)[1]
+    config.theme.get_env = lambda: environment  # type: ignore[method-assign]
+    config.plugins["sitegen/join"] = _Join(linked, search, listed)
+    with _warnings_of_mkdocs() as warnings:
+        build(config)
+    return warnings
+
+
+@contextmanager
+def _warnings_of_mkdocs() -> Iterator[list[str]]:
+    warnings: list[str] = []
+
+    class Collect(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            warnings.append(record.getMessage())
+
+    handler = Collect(logging.WARNING)
+    logging.getLogger("mkdocs").addHandler(handler)
+    try:
+        yield warnings
+    finally:
+        logging.getLogger("mkdocs").removeHandler(handler)

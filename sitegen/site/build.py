@@ -1,0 +1,99 @@
+"""`sitegen build` and `sitegen pages`: a whole site, or the MkDocs project that makes it."""
+
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import yaml
+
+from sitegen import pipeline
+from sitegen.report import assets
+from sitegen.report.addresses import page_path
+from sitegen.report.overviews import compare_page, home_page
+from sitegen.report.templating import THEME
+from sitegen.settings import Settings
+from sitegen.site import write_ups
+from sitegen.site.figure_script import writing_figures
+from sitegen.site.generate import (
+    Generated,
+    Progress,
+    Writer,
+    open_cache,
+    write_overviews,
+    write_runs,
+)
+from sitegen.site.output import replacing
+from sitegen.site.project import project_config
+
+
+def build_site(settings: Settings, output: Path, progress: Progress | None = None) -> Generated:
+    settings = write_ups.with_public_title(settings)
+    own_files = write_ups.write_up_sources(settings)
+    config_text = _yaml(project_config(settings, write_ups.titles(own_files)))
+    cache = open_cache(settings)
+    with (
+        replacing(output, _inputs(settings)) as site,
+        writing_figures(site / assets.FIGURES, cache, parallel=settings.jobs != 1),
+        tempfile.TemporaryDirectory() as scratch,
+    ):
+        sources = pipeline.find_sources(settings, [output])
+        from sitegen.site import assembly  # only now, while Bokeh is being imported too
+
+        converter = assembly.PageConverter(config_text)
+        converter.prepare()
+        writer = Writer(settings, cache, site, converter)
+        generated = write_runs(writer, sources, progress)
+        write_overviews(writer, generated)
+        docs, built = Path(scratch, "docs"), Path(scratch, "site")
+        Writer(settings, cache, docs).write(_navigation_pages(generated, own_files, settings))
+        ids = [*(card.id for card in generated.cards), *generated.folders]
+        generated.warnings = assembly.assemble(
+            config_text,
+            docs,
+            built,
+            linked=[page_path(name) for name in ids] if settings.docs else [],
+            search=generated.search_entries(),
+            listed=[f"runs/{name}/" for name in ids],
+        )
+        shutil.copytree(built, site, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        (site / ".nojekyll").touch()
+    return generated
+
+
+def write_project(settings: Settings, output: Path, progress: Progress | None = None) -> Generated:
+    settings = write_ups.with_public_title(settings)
+    own_files = write_ups.write_up_sources(settings)
+    config = project_config(settings, write_ups.titles(own_files))
+    config["theme"]["custom_dir"] = "overrides"
+    cache = open_cache(settings)
+    with (
+        replacing(output, _inputs(settings)) as project,
+        writing_figures(project / "docs" / assets.FIGURES, cache, parallel=settings.jobs != 1),
+    ):
+        writer = Writer(settings, cache, project / "docs")
+        generated = write_runs(writer, pipeline.find_sources(settings, [output]), progress)
+        write_overviews(writer, generated)
+        writer.write(_navigation_pages(generated, own_files, settings))
+        shutil.copytree(THEME / "overrides", project / "overrides", copy_function=shutil.copyfile)
+        (project / "mkdocs.yml").write_bytes(_yaml(config).encode())
+    return generated
+
+
+def _navigation_pages(
+    generated: Generated, own_files: dict[str, bytes], settings: Settings
+) -> dict[str, bytes]:
+    files = write_ups.filled_in(own_files, generated.embeds())
+    introduction = write_ups.introduction(files.get(write_ups.INTRODUCTION, b"").decode())
+    return files | {
+        "index.md": home_page(generated.cards, settings, introduction, alone=True).encode(),
+        "compare/index.md": compare_page().encode(),
+    }
+
+
+def _inputs(settings: Settings) -> Sequence[Path]:
+    return [*pipeline.paths_of(settings), *([Path(settings.docs)] if settings.docs else [])]
+
+
+def _yaml(config: dict[str, object]) -> str:
+    return yaml.safe_dump(config, sort_keys=False, allow_unicode=True)

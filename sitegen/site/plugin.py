@@ -1,0 +1,159 @@
+"""The MkDocs plugin: the same pages inside any Material site. The logic lives elsewhere."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from mkdocs.config.base import LegacyConfig, ValidationError
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
+from mkdocs.livereload import LiveReloadServer
+from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
+from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.structure.pages import Page
+
+from sitegen import pipeline
+from sitegen.errors import SitegenError
+from sitegen.report import assets
+from sitegen.report.overviews import compare_page, home_page
+from sitegen.settings import Settings, parse_settings
+from sitegen.site import write_ups
+from sitegen.site.assembly import OVERRIDES, add_search_entries
+from sitegen.site.figure_script import writing_figures
+from sitegen.site.generate import Generated, Writer, open_cache, write_overviews, write_runs
+from sitegen.site.project import MARKDOWN_EXTENSIONS
+from sitegen.site.publish_guard import refuse_wiping_deploy
+
+log = get_plugin_logger("sitegen")
+
+
+class SitegenPlugin(BasePlugin[LegacyConfig]):
+    settings: Settings
+    prefix: str  # empty, or ends in a slash
+    generated: Generated
+    scratch: tempfile.TemporaryDirectory[str]
+    command = "build"
+
+    def load_config(self, options: dict[str, Any], config_file_path: str | None = None) -> Any:
+        given = dict(options)
+        prefix = str(given.pop("prefix", "experiments") or "").strip("/")
+        self.prefix = prefix and f"{prefix}/"
+        try:
+            if not re.fullmatch(r"(\w[\w.-]*/)*", self.prefix, re.ASCII):
+                raise SitegenError("`prefix` must be a folder's name, such as `experiments`.")
+            if "docs" in given:
+                raise SitegenError("Leave out `docs`: write-ups go in the site's own `docs_dir`.")
+            settings = write_ups.with_public_title(parse_settings(given))
+            if not settings.runs:
+                raise SitegenError("Say where the runs are: set `runs` to a folder.")
+        except SitegenError as error:
+            raise ValidationError(f"sitegen: {error}") from error
+        project = Path(config_file_path or "mkdocs.yml").absolute().parent
+        self.settings = replace(settings, runs=tuple(_from(project, run) for run in settings.runs))
+        self.config = options
+        return [], []
+
+    def on_startup(self, *, command: str, dirty: bool) -> None:
+        self.command = command
+
+    def on_config(self, config: MkDocsConfig) -> None:
+        if config.theme.name != "material":
+            raise PluginError("sitegen needs `theme: {name: material}` in mkdocs.yml.")
+        with _as_plugin_error():
+            if self.command == "gh-deploy":
+                project = Path(config.config_file_path).parent
+                refuse_wiping_deploy(project, config.remote_name, config.remote_branch)
+            for path in pipeline.paths_of(self.settings):
+                if path.resolve().is_relative_to(Path(config.docs_dir).resolve()):
+                    raise SitegenError(
+                        f"Move {path} out of `docs_dir`: MkDocs would publish its raw files."
+                    )
+        config.theme.dirs.insert(1 if config.theme.custom_dir else 0, str(OVERRIDES))
+        config.markdown_extensions += set(MARKDOWN_EXTENSIONS) - set(config.markdown_extensions)
+        config.extra_css.append(self.prefix + assets.STYLE)
+        config.extra_javascript.append(self.prefix + assets.SCRIPT)
+        if config.nav and f"'{self.prefix}index.md'" not in repr(config.nav):
+            config.nav.append({"Runs": f"{self.prefix}index.md"})
+
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        self.scratch = tempfile.TemporaryDirectory(prefix="sitegen-")
+        root = Path(self.scratch.name, self.prefix)
+        site_url = config.site_url and config.site_url + self.prefix
+        settings = replace(self.settings, site_url=self.settings.site_url or site_url)
+        writer = Writer(settings, open_cache(settings), root)
+        with (
+            _as_plugin_error(),
+            writing_figures(root / assets.FIGURES, writer.cache, parallel=settings.jobs != 1),
+        ):
+            self.generated = write_runs(
+                writer, pipeline.find_sources(settings, [Path(config.site_dir)])
+            )
+            write_overviews(writer, self.generated)
+        for warning in self.generated.all_warnings():
+            log.warning(warning)
+        # The user's own page at the table's address becomes its introduction.
+        introduction = ""
+        if own := files.get_file_from_path(f"{self.prefix}index.md"):
+            with _as_plugin_error():
+                introduction = write_ups.introduction(self._filled_in(own.content_string, own))
+            files.remove(own)
+        home = home_page(self.generated.cards, settings, introduction, alone=False)
+        writer.write({"index.md": home.encode(), "compare/index.md": compare_page().encode()})
+        self._add_files(files, config)
+
+    def _add_files(self, files: Files, config: MkDocsConfig) -> None:
+        for folder, _, names in sorted(os.walk(self.scratch.name)):
+            for name in sorted(names):
+                path = os.path.relpath(os.path.join(folder, name), self.scratch.name)
+                file = File(path, self.scratch.name, config.site_dir, config.use_directory_urls)
+                if file.src_uri in files.src_uris:
+                    raise PluginError(f"sitegen also writes {file.src_uri}. Set another `prefix`.")
+                listed = file.src_uri == f"{self.prefix}index.md"
+                file.inclusion = InclusionLevel.INCLUDED if listed else InclusionLevel.NOT_IN_NAV
+                file.generated_by, file.edit_uri = "sitegen", None
+                files.append(file)
+
+    @event_priority(50)
+    def on_page_markdown(self, markdown: str, /, *, page: Page, **_: Any) -> str:
+        if page.file.generated_by == "sitegen":
+            page.meta["search"] = {"exclude": True}  # each run has one small entry instead
+            return markdown
+        with _as_plugin_error():
+            return self._filled_in(markdown, page.file)
+
+    def _filled_in(self, markdown: str, file: File) -> str:
+        # Line numbers in errors count the front matter, which MkDocs has taken off.
+        skipped = max(0, file.content_string.count("\n") - markdown.count("\n"))
+        return self.generated.embeds(self.prefix).fill_in(markdown, file.src_uri, skipped)
+
+    def on_env(self, env: Any, /, *, config: MkDocsConfig, **_: Any) -> None:
+        add_search_entries(config, self.generated.search_entries(self.prefix))
+
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        self.scratch.cleanup()
+
+    def on_serve(self, server: LiveReloadServer, /, **_: Any) -> None:
+        for path in pipeline.paths_of(self.settings):
+            server.watch(str(path))
+
+
+def _from(project: Path, argument: str) -> str:
+    """Paths in mkdocs.yml start from its folder."""
+    name, named, path = argument.partition("=")
+    whole = project / os.path.expanduser(argument)
+    if not named or whole.exists():
+        return str(whole)
+    return f"{name}={project / os.path.expanduser(path)}"
+
+
+@contextmanager
+def _as_plugin_error() -> Iterator[None]:
+    try:
+        yield
+    except SitegenError as error:
+        raise PluginError(f"sitegen: {error}") from error

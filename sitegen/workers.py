@@ -1,0 +1,96 @@
+"""Runs one function over many items in worker processes, and survives a worker's death."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass
+from multiprocessing.context import BaseContext
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Batches this small keep the workers evenly busy; batches of one would spend the time on messages.
+_LARGEST_BATCH = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """Stands for the result of an item that could not be finished."""
+
+    reason: str
+
+
+def worker_count(asked: int | None) -> int:
+    if asked:
+        return asked
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def process_context() -> BaseContext:
+    """The default start method, except that a process with threads must not fork."""
+    return multiprocessing.get_context("spawn" if threading.active_count() > 1 else None)
+
+
+def map_items(
+    work: Callable[[Item], Result], items: Sequence[Item], workers: int
+) -> Iterator[Result | Failure]:
+    """The results in the items' order. With one worker, the work is done in this process."""
+    workers = min(workers, len(items))
+    if workers <= 1:
+        for item in items:
+            yield from _run_batch(work, [item])
+        return
+    size = max(1, min(_LARGEST_BATCH, len(items) // (workers * 16)))
+    done = 0
+    while done < len(items):
+        batches = [items[start : start + size] for start in range(done, len(items), size)]
+        for results in _in_pool(work, batches, workers):
+            done += len(results)
+            yield from results
+        # Items are left only if a worker died. Those that were under way go one by one.
+        for item in items[done : done + size * workers]:
+            alone = list(_in_pool(work, [[item]], 1))
+            done += 1
+            yield alone[0][0] if alone else Failure("its worker died, perhaps for lack of memory")
+
+
+def _in_pool(
+    work: Callable[[Item], Result], batches: Sequence[Sequence[Item]], workers: int
+) -> Iterator[list[Result | Failure]]:
+    """Stops early if a worker dies."""
+    pool = ProcessPoolExecutor(workers, process_context(), initializer=_follow_parent)
+    try:
+        yield from pool.map(_run_batch, [work] * len(batches), batches)
+    except BrokenProcessPool:
+        return
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _run_batch(work: Callable[[Item], Result], batch: Sequence[Item]) -> list[Result | Failure]:
+    results: list[Result | Failure] = []
+    for item in batch:
+        try:
+            results.append(work(item))
+        except OSError:
+            raise  # Readers report their own; this is a full disk or the like, and ends the build.
+        except Exception as error:
+            results.append(Failure(f"{type(error).__name__}: {error}"))
+    return results
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def exit_after_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=exit_after_parent, daemon=True).start()
