@@ -4,16 +4,16 @@ import re
 
 from sitegen.privacy.keys import key_words
 from sitegen.privacy.shapes import Rule, apply
-from sitegen.privacy.words import ID_MASK, MASK, Findings, is_ordinary
+from sitegen.privacy.words import ID_MASK, MASK, Findings, is_ordinary, word_set
 
 # Their models and data sets are everybody's, and say nothing about the authors.
-_PUBLISHERS = frozenset(
+_PUBLISHERS = word_set(
     """
     qwen meta-llama mistralai google google-bert google-t5 facebook facebookai microsoft openai
     openai-community deepseek-ai eleutherai huggingface huggingfacetb huggingfaceh4 allenai
     bigscience bigcode tiiuae stabilityai nvidia unsloth lerobot trl-lib timm distilbert
     sentence-transformers stanfordnlp pytorch ultralytics ale
-    """.split()
+    """
 )
 _IDENTIFYING_KEY = re.compile(
     r"(?:^|_)(?:(?P<owner>entity|organi[sz]ation|org|owner|authors?|account|team|affiliation|"

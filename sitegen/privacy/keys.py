@@ -18,23 +18,24 @@ _VOCABULARY = (
     "placeholder|initializer|class|instance|blank|delimiter|prefix|suffix|per|next|last|first"
 )
 # Tried in order on the key's words, joined by "_".
-_KINDS: list[tuple[Kind | None, re.Pattern[str]]] = [
-    (kind, re.compile(f"(?:^|_)(?:{pattern})$"))
-    for kind, pattern in (
-        ("password", r"[a-z]*(?:password|passwd|passphrase)s?(?:_(?:hash|\d+))?"),
-        ("password", r"(?:db|sql|mysql|redis|smtp|mail|ftp|ssh|proxy|user|admin)_(?:pass|pwd?)"),
-        ("token", r"[a-z]*secrets?|credentials?|creds|auth|authorization|cookies?|webhook(?:_url)?"),
-        ("token", r"(?:secrets|credentials|passwords|api_keys)_\w+|connection_string"),
-        ("token", rf"(?:{_SERVICES})_?(?:token|key|pat)s?(?:_\d+)?|access_key_id|^token|^pass"),
-        (None, rf"(?:{_VOCABULARY})_token"),
-        ("maybe token", "token"),
-        ("maybe key", "key|sig|signature"),
-        ("user", r"user|user_?name|user_id|logname|login|^entity|wandb_entity"),
-        ("host", r"hosts?|host_?names?|(?:node|computer|machine|server)_?name|node_?list|fqdn"),
-        ("host", r"master_addr(?:ess)?|rdzv_endpoint"),
-        ("maybe host", r"node|server|addr|address|endpoint"),
-    )
+_ENDINGS: list[tuple[Kind | None, str]] = [
+    ("password", r"[a-z]*(?:password|passwd|passphrase)s?(?:_(?:hash|\d+))?"),
+    ("password", r"(?:db|sql|mysql|redis|smtp|mail|ftp|ssh|proxy|user|admin)_(?:pass|pwd?)"),
+    (
+        "token",
+        r"[a-z]*secrets?|credentials?|creds|auth|authorization|cookies?|webhook(?:_url)?",
+    ),
+    ("token", r"(?:secrets|credentials|passwords|api_keys)_\w+|connection_string"),
+    ("token", rf"(?:{_SERVICES})_?(?:token|key|pat)s?(?:_\d+)?|access_key_id|^token|^pass"),
+    (None, rf"(?:{_VOCABULARY})_token"),
+    ("maybe token", "token"),
+    ("maybe key", "key|sig|signature"),
+    ("user", r"user|user_?name|user_id|logname|login|^entity|wandb_entity"),
+    ("host", r"hosts?|host_?names?|(?:node|computer|machine|server)_?name|node_?list|fqdn"),
+    ("host", r"master_addr(?:ess)?|rdzv_endpoint"),
+    ("maybe host", r"node|server|addr|address|endpoint"),
 ]
+_KINDS = [(kind, re.compile(f"(?:^|_)(?:{ending})$")) for kind, ending in _ENDINGS]
 _KEY_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
 # "<HUB_TOKEN>", "[PAD]", "${oc.env:TOKEN}", "$TOKEN" and "***" stand in for a value.
 _STAND_IN = re.compile(r"<[^<>]*>|\[[A-Z_]*\]|\$\{.*\}|\$[A-Z_]+|\*+|")
@@ -81,7 +82,7 @@ def _fits(kind: Kind, value: str) -> bool:
     if _NUMBER.fullmatch(value) and value.count(".") < 3:
         return False
     if kind == "token":
-        return True
+        return value.lower() not in ("bearer", "basic", "token")  # a scheme; the secret follows
     if kind == "maybe token":
         return len(value) >= 8 and " " not in value and not (value.isalpha() and len(value) < 16)
     if kind == "maybe key":

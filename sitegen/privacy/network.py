@@ -3,7 +3,7 @@
 import ipaddress
 import re
 
-from sitegen.privacy.words import ID_MASK, MASK, PLACEHOLDERS, Findings
+from sitegen.privacy.words import ID_MASK, MASK, PLACEHOLDERS, Findings, word_set
 
 EVENT_FILE = re.compile(
     r"tfevents\.\d+\.(?P<private>(?:\d{1,3}\.){3}\d{1,3}(?=\.\d+\.\d|$)|[\w-]++"
@@ -15,7 +15,8 @@ LAUNCH_FOLDER = re.compile(
 )
 CLOUD_HOST = re.compile(r"(?<![a-z])(?P<private>(?:ip|ec2)(?:-\d{1,3}){4}(?:\.[a-z][\w-]*)*)")
 URL_LOGIN = re.compile(
-    r"://(?P<private>[^\s/\"'<>]{1,500}|[^\s/:@]{0,100}:(?!\d+/)[^\s@]{1,200})@(?=[\w\[])"
+    r"://(?P<private>[^\s/:@]{0,100}:(?!\d+/)[^\s,;]{1,200}(?=@[\w-]+\.[a-z]{2})"
+    r"|[^\s/\"'<>]{1,500}|[^\s/:@]{0,100}:(?!\d+/)[^\s@]{1,200})@(?=[\w\[])"
 )
 URL_HOST = re.compile(
     r"(?<![a-z])(?P<scheme>[a-z][a-z0-9+]{1,20})://(?P<login>\[redacted\]@|git@)?"
@@ -45,7 +46,7 @@ _NETWORK_SCHEMES = re.compile(
     r"postgres|postgresql|mysql|mssql|spark|etcd|socks5h?"
 )
 # What follows the last dot of "recall@10.mean" or "logo@2x.png".
-_NOT_A_DOMAIN = frozenset("mean std min max avg val test train png jpg json csv ckpt pth".split())
+_NOT_A_DOMAIN = word_set("mean std min max avg val test train png jpg json csv ckpt pth")
 _VERSION_BEFORE = re.compile(
     r"(?:version|cuda|cudnn|cublas|nccl|driver|opencv|tensorrt|python|nvidia|release)[\w-]*\W{0,4}$"
     r"|[=~<>]=$",

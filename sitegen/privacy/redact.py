@@ -27,19 +27,20 @@ def redact(run: Run, settings: Settings) -> tuple[Run, int]:
     found = first.found
     names = distinctive(with_short_forms(found.hosts | run.private_words) | found.users)
     secrets = {secret for secret in distinctive(found.secrets) if _is_unmistakable(secret)}
-    words = Words(frozenset(names), _chosen_words(settings) | secrets)
+    fragments = _chosen_words(settings) | secrets
+    words = Words(frozenset(names), fragments).within("\n".join(first.seen))
 
     def text(value: str) -> str:
         value, count = words.mask(value)
         found.count += count
         return value
 
-    if words.mask("\n".join(first.seen))[1]:
+    if words:
         run = _rewrite(run, text, lambda key, value: _map_value(value, text), text)
 
     # A user name can come to light late, in a file written at exit, and must not move a link.
     id_names = names if settings.anonymous else distinctive(with_short_forms(found.hosts))
-    id_words = Words(frozenset(id_names), words.fragments)
+    id_words = Words(frozenset(id_names), fragments)
     run_id, *aliases = (
         "/".join(_mask_part(part, id_words, found) for part in name.split("/"))
         for name in (run.id, *run.labels.aliases)
@@ -54,6 +55,11 @@ def redact_part(part: str, settings: Settings) -> str:
     return _mask_part(part, Words(fragments=_chosen_words(settings)), Findings())
 
 
+def redact_text(text: str, settings: Settings) -> str:
+    """Prose that belongs to no run, such as a write-up, masked as a run's notes are."""
+    return redact(Run("", notes=text), settings)[0].notes
+
+
 def _mask_part(part: str, words: Words, found: Findings) -> str:
     part, in_shapes = mask_shapes(part)
     part, count = words.mask(part.replace(MASK, ID_MASK), ID_MASK)
@@ -66,8 +72,8 @@ def _chosen_words(settings: Settings) -> frozenset[str]:
 
 
 def _is_unmistakable(secret: str) -> bool:
-    """A secret such as "basic" is masked under its key only. So is a whole key file."""
-    return (12 if secret.isalpha() else 6) <= len(secret) <= 300
+    """A secret such as "basic" is masked under its key only."""
+    return len(secret) >= (12 if secret.isalpha() else 6)
 
 
 class _FirstPass:
@@ -92,7 +98,9 @@ class _FirstPass:
         if isinstance(value, str):
             return self._text_setting(key, value)
         if isinstance(value, dict):
-            return _map_dict(value, self.text, lambda name, item: self.setting(f"{key}.{name}", item))
+            return _map_dict(
+                value, self.text, lambda name, item: self.setting(f"{key}.{name}", item)
+            )
         if isinstance(value, list | tuple):
             # In an argument list, a flag is the key of the item after it.
             keys = [key, *(item if _is_flag(item) else key for item in value)]

@@ -16,7 +16,8 @@ Replace = Callable[[re.Match[str], Findings], str]
 Rule = tuple[str, re.Pattern[str], Replace]
 
 _PRIVATE_KEY = re.compile(
-    r"(?P<private>-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{0,40}-----|\Z))", re.DOTALL
+    r"(?P<private>-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{0,40}-----|\Z))",
+    re.DOTALL,
 )
 _TOKEN = re.compile(
     r"(?<![A-Za-z0-9])(?P<private>"
@@ -28,8 +29,9 @@ _TOKEN = re.compile(
     r")"
 )
 _AFTER_A_CUE = re.compile(
-    r"(?:\b(?:Bearer|[Aa]uthorization\W{1,4}(?i:basic|token|bearer)) +(?=[\w.~+/=-]{8})"
-    r"|wandb login +(?:--\w+ +)?(?=[\w-]{20})|sshpass -p ?|curl (?:\S+ ){0,6}?(?:-u|--user) (?=\S+:)"
+    r"(?:\b[Aa]uthorization\W{1,4}(?i:basic|token|bearer) +|\bBearer +(?![a-z]{1,15}\b)"
+    r"|wandb login +(?:--\w+ +)?(?=[\w-]{20})|sshpass -p ?"
+    r"|curl (?:\S+ ){0,6}?(?:-u|--user) (?=\S+:)"
     r"|hooks\.slack\.com/\w+/|/api/webhooks/"
     r"|\b(?i:password|token|api key|secret) (?:is |was )?(?=[\w!#$%&*+/@-]{8})"
     r"(?:(?<=is )|(?<=was )|(?=[A-Za-z0-9]{16}))(?=[\w!#$%&*+/@-]{0,40}\d))"
@@ -41,9 +43,9 @@ _KEY = re.compile(
 )
 _VALUE = re.compile(
     r"\\?\"(?P<double>[^\"\n]{0,4000}?)\\?\"|'(?P<single>[^'\n]{0,4000})'"
-    r"|`(?P<code>[^`\n]{0,4000})`|(?P<bare>[^\s\"'`]+)"
+    r"|`(?P<code>[^`\n]{0,4000})`|(?P<bare>(?:(?![&;,][\w.-]{1,40}=)[^\s\"'`])+)"
 )
-_END_OF_VALUE = re.compile(r"[&;,](?=[\w.-]{1,40}=)|(?<![,;.)}])[,;.)}]+$")
+_LONGEST_NAME = 300
 
 
 def _rules(mask_url_host: Replace) -> list[Rule]:
@@ -86,6 +88,11 @@ def mask_shapes(text: str, prose: bool = False) -> tuple[str, Findings | None]:
     return text, found if found.count else None
 
 
+def mask_secrets(text: str) -> str:
+    """For the user's own terminal or CI log, where paths and hosts should stay readable."""
+    return apply(_SECRET_RULES, text, Findings())
+
+
 def apply(rules: list[Rule], text: str, found: Findings) -> str:
     for cue, pattern, replace in rules:
         if cue in text:
@@ -100,12 +107,19 @@ def _mask_assignments(text: str, found: Findings) -> str:
         key, joint = match["key"], match["joint"].strip()
         if match.start() < done or not (joint.strip(",") or key.startswith("-")):
             continue
-        if not (kind := kind_of(key)) or not (given := _VALUE.match(text, match.end())):
+        if not (kind := kind_of(key)):
+            continue
+        end = (
+            len(text)
+            if kind in ("password", "token", "maybe token")
+            else match.end() + _LONGEST_NAME
+        )
+        if not (given := _VALUE.match(text, match.end(), end)):
             continue
         quoting = given.lastgroup or "bare"
         value = given[quoting]
         if quoting == "bare":
-            value = _END_OF_VALUE.split(value, maxsplit=1)[0]
+            value = value.rstrip(",;.)}")
             # "Loss per token: lower" is a sentence.
             in_sentence = joint == ":" and value.isalpha() and len(value) < 16
             if value.startswith(MASK) or (in_sentence and key.lower() in ("token", "pass", "user")):

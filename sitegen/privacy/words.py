@@ -8,16 +8,21 @@ from functools import lru_cache
 MASK = "[redacted]"
 ID_MASK = "redacted"  # brackets would not survive in a link
 
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 # Stock accounts and machines, which identify nobody.
-PLACEHOLDERS = frozenset(
+PLACEHOLDERS = word_set(
     """
     host hostname localhost redacted none null unknown default auto user username users root admin
     administrator ubuntu debian ec2-user azureuser jovyan jupyter runner docker guest public shared
     human assistant system local true false
-    """.split()
+    """
 )
 # A user may well be called adam or max. Masking those everywhere would wreck the settings.
-_ORDINARY = PLACEHOLDERS | frozenset(
+_ORDINARY = PLACEHOLDERS | word_set(
     """
     the and for not new old all any one two run runs job jobs log logs out output outputs tmp temp
     data dataset datasets model models code src work workspace project projects experiment
@@ -37,7 +42,7 @@ _ORDINARY = PLACEHOLDERS | frozenset(
     grant rob art van don ben tim lin sin tan len gen sim sem pos dim imagenet coco voc mnist cifar
     celeba kitti cityscapes nuscenes laion pile wiki wikitext squad glue librispeech atari kinetics
     a10 a40 a100 h100 h200 v100 l40 dgx
-    """.split()
+    """
 )
 
 
@@ -59,16 +64,20 @@ class Findings:
 
 def is_ordinary(word: str) -> bool:
     word = word.lower()
-    return len(word) < 3 or word in _ORDINARY or word.isdigit() or word.rstrip("0123456789") in _STEMS
+    return (
+        len(word) < 3 or word in _ORDINARY or word.isdigit() or word.rstrip("0123456789") in _STEMS
+    )
 
 
 # "data2" and "gpu0" are ordinary too, but "node17" and "user42" are somebody's.
-_STEMS = frozenset("data disk ssd hdd nvme store run exp seed gpu cuda cifar coco resnet".split())
+_STEMS = word_set("data disk ssd hdd nvme store run exp seed gpu cuda cifar coco resnet")
 
 
 def distinctive(names: Iterable[str]) -> set[str]:
     """The names that can be masked anywhere without hitting ordinary text."""
-    return {name for name in names if not is_ordinary(name) and MASK not in name}
+    return {
+        name for name in names if len(name) < 256 and MASK not in name and not is_ordinary(name)
+    }
 
 
 def with_short_forms(hosts: Iterable[str]) -> set[str]:
@@ -84,8 +93,20 @@ class Words:
     names: frozenset[str] = frozenset()
     fragments: frozenset[str] = frozenset()
 
+    def within(self, text: str) -> "Words":
+        """Those that may occur in the text. Mostly none do, and no pattern need be compiled."""
+        letters = _letters(text)
+        names, fragments = (
+            frozenset(word for word in words if _letters(word) in letters)
+            for words in (self.names, self.fragments)
+        )
+        return Words(names, fragments)
+
+    def __bool__(self) -> bool:
+        return bool(self.names or self.fragments)
+
     def mask(self, text: str, mask: str = MASK) -> tuple[str, int]:
-        if not (self.names or self.fragments):
+        if not (present := self and self.within(text)):
             return text, 0
         count = 0
 
@@ -94,7 +115,11 @@ class Words:
             count += not match["masked"]
             return match["masked"] or mask
 
-        return _pattern(self).sub(replace, text), count
+        return _pattern(present).sub(replace, text), count
+
+
+def _letters(text: str) -> str:
+    return text.casefold().replace(" ", "").replace(".", "").replace("-", "").replace("_", "")
 
 
 @lru_cache(maxsize=256)

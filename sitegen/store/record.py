@@ -112,10 +112,10 @@ def read(folder: Path) -> Run:
     document = read_facts(folder)
     if (folder / PARKED_POINTS).exists():
         try:
-            return _restore(document, folder / PARKED_POINTS)
+            return restore(document, folder / PARKED_POINTS)
         except SitegenError:
             pass  # the update stopped before it replaced run.json
-    return _restore(document, folder / POINTS)
+    return restore(document, folder / POINTS)
 
 
 def read_facts(folder: Path) -> dict[str, Any]:
@@ -135,7 +135,8 @@ def read_facts(folder: Path) -> dict[str, Any]:
     return document
 
 
-def _restore(document: dict[str, Any], points_file: Path) -> Run:
+def restore(document: dict[str, Any], points_file: Path) -> Run:
+    """The run that these facts and points make, if they match the checksum."""
     try:
         known = {name: document[name] for name in _FACT_FIELDS if name in document}
         run = msgspec.convert(known, Run, strict=False)  # not strict: "nan" is a number
