@@ -1,0 +1,75 @@
+import functools
+import http.server
+import os
+import shutil
+import threading
+
+import pytest
+from site_helpers import skip_outside_ci
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    os.environ["SITEGEN_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    names = (os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
+    executable = next(filter(None, map(shutil.which, names)), None)
+    if executable is None:
+        skip_outside_ci("no Chromium on PATH or in $CHROMIUM")
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update"]
+        yield playwright.chromium.launch(executable_path=executable, args=quiet)
+
+
+@pytest.fixture
+def page(browser):
+    """Fails its test on a console error, or on a request to another host, which it blocks."""
+    context = browser.new_context(viewport={"width": 1400, "height": 900})
+    context.grant_permissions(["clipboard-read", "clipboard-write"])
+    context.set_default_timeout(20_000)
+    faults = []
+
+    def is_foreign(url):
+        return url.startswith("http") and not url.startswith("http://127.0.0.1:")
+
+    def refuse(route):
+        faults.append(f"request to {route.request.url}")
+        route.abort()
+
+    context.route(is_foreign, refuse)
+    page = context.new_page()
+    page.on("pageerror", lambda error: faults.append(error.stack))
+    page.on("console", lambda line: line.type == "error" and faults.append(line.text))
+    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    yield page
+    context.close()
+    assert faults == []
+
+
+@pytest.fixture(scope="session")
+def host():
+    """Serves a folder below /repo/, as GitHub Pages does, and returns that address."""
+    servers = []
+
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def translate_path(self, path):
+            inside = path.startswith("/repo/")
+            return super().translate_path(path.removeprefix("/repo") if inside else "/outside")
+
+        def log_message(self, *_):
+            pass
+
+    def serve(folder):
+        handler = functools.partial(Handler, directory=folder)
+        servers.append(http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler))
+        threading.Thread(target=servers[-1].serve_forever, daemon=True).start()
+        return f"http://127.0.0.1:{servers[-1].server_port}/repo/"
+
+    yield serve
+    for server in servers:
+        server.shutdown()
