@@ -18,7 +18,7 @@ def list_checkpoints(parts: Sequence[Part], attempts: list[Attempt], run: Run) -
         for save in part.checkpoints:
             if reaches:
                 save.attempt = _attempt_of(save, own or range(len(attempts)), attempts, reaches)
-            if save.unit == "step" and "step" not in units and len(counted_in) == 1:
+            if not part.format and save.unit == "step" and len(counted_in) == 1:
                 save.unit = next(iter(counted_in))  # a number in a file's name says no more
             listed.setdefault((save.name, save.step, save.attempt), save)
     return sorted(

@@ -18,3 +18,11 @@ def seconds_of(text: str) -> float:
     """ISO 8601 as seconds. A time with no zone is on the "local" clock of `contract.Clock`."""
     moment = datetime.fromisoformat(text)
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def wall_clock(stamp: str) -> float | None:
+    """As `seconds_of`, for a stamp in a console log, which may be garbled."""
+    try:
+        return seconds_of(stamp)
+    except ValueError:
+        return None
