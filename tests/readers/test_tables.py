@@ -33,7 +33,7 @@ SAVED_AS = {
     "comment": CLEAN.replace("\n2", "\n# resumed\n2"),
     "numpy header": "# " + CLEAN,
     "second header": CLEAN.replace("\n2", "\nstep,loss,acc\n2"),
-    "second header in another order": "step,loss,acc\n1,0.5,0.25\nacc,step,loss\n,2,nan\n.75,3,1e-5\n",
+    "reordered header": "step,loss,acc\n1,0.5,0.25\nacc,step,loss\n,2,nan\n.75,3,1e-5\n",
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "trailing separators below the header": "step,loss,acc\n1,.5,.25,\n2,nan,,\n3,1e-5,.75,\n",
     "index column": ",step,loss,acc\n0,1,0.5,0.25\n1,2,nan,\n2,3,1e-05,0.75\n",

@@ -21,8 +21,9 @@ _TO_DECIMAL_POINT = str.maketrans(",", ".", ". \xa0\u202f")
 _SAMPLE = 65536  # characters that settle how a file writes its numbers
 
 
-def parse_delimited(text: str) -> Table:
-    header = find_header(text)
+def parse_delimited(text: str, header: Header | None = None) -> Table:
+    """Give a `header` that ends at 0 for a file that has none of its own."""
+    header = header or find_header(text)
     if header is None:
         if "\n" in text.strip():
             raise Unreadable("It has no header with the names of its columns.")
@@ -43,7 +44,7 @@ def parse_delimited(text: str) -> Table:
 def _without_cut_line(text: str, header: Header, notes: list[str]) -> str:
     """A last line with no line end is either still being written, or saved so by an editor."""
     start = text.rfind("\n") + 1
-    if start == len(text) or start <= header.end:
+    if start == len(text) or start < header.end:
         return text
     cells = split_cells(text[start:], header.separator)
     above = text[max(header.end, start - _SAMPLE) : start].split("\n")[1:-1][-20:]

@@ -90,23 +90,23 @@ def mapping(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def flatten(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+def flatten(settings: Mapping[str, Any], prefix: str = "", separator: str = ".") -> dict[str, Any]:
     """Dotted keys to scalars and lists. A list that holds mappings is numbered: `a.0.b`."""
     flat: dict[str, Any] = {}
-    _flatten_into(flat, settings, prefix, 0)
+
+    def add(level: Mapping[Any, Any], at: str, depth: int) -> None:
+        if depth > limits.NESTING:
+            raise Unreadable(TOO_DEEP)
+        for key, value in level.items():
+            if isinstance(value, dict):
+                add(value, f"{at}{key}{separator}", depth + 1)
+            elif isinstance(value, list) and _holds_mapping(value):
+                add(dict(enumerate(value)), f"{at}{key}{separator}", depth + 1)
+            else:
+                flat[f"{at}{key}"] = value
+
+    add(settings, prefix, 0)
     return flat
-
-
-def _flatten_into(flat: dict[str, Any], settings: Mapping[Any, Any], at: str, depth: int) -> None:
-    if depth > limits.NESTING:
-        raise Unreadable(TOO_DEEP)
-    for key, value in settings.items():
-        if isinstance(value, dict):
-            _flatten_into(flat, value, f"{at}{key}.", depth + 1)
-        elif isinstance(value, list) and _holds_mapping(value):
-            _flatten_into(flat, dict(enumerate(value)), f"{at}{key}.", depth + 1)
-        else:
-            flat[f"{at}{key}"] = value
 
 
 def _holds_mapping(items: list[Any]) -> bool:

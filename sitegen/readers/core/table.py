@@ -81,6 +81,8 @@ def number(cell: Any) -> float | None:
         return cell
     if type(cell) is int:
         return float(cell) if cell.bit_length() < 1024 else None
+    if type(cell) is list and len(cell) == 1:  # such as the rate of one parameter group
+        return number(cell[0])
     match = _NUMBER.fullmatch(cell) if isinstance(cell, str) and len(cell) < 200 else None
     return float(match[1]) if match else None
 
@@ -168,11 +170,20 @@ def table_from_rows(rows: Iterable[Any]) -> Table:
     return builder.finish()
 
 
+def is_json_list(text: str) -> bool:
+    return bool(_JSON_LIST.match(text))
+
+
+def is_json_lines(text: str) -> bool:
+    """Printed settings or warnings may stand above the first row."""
+    return bool(_JSON_ROW.search(text, 0, 65536))
+
+
 def parse_table(text: str) -> Table:
     """CSV, TSV, JSON lines or a JSON list of rows, told apart by content."""
-    if _JSON_LIST.match(text):
+    if is_json_list(text):
         return table_from_rows(parse_json(text))
-    if _JSON_ROW.search(text, 0, 65536):
+    if is_json_lines(text):
         errors: list[str] = []
         table = table_from_rows(json_lines(text, errors))
         table.errors += errors

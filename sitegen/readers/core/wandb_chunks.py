@@ -14,7 +14,7 @@ _WHOLE, _FIRST, _LAST = 1, 2, 4
 
 
 def records(file: BinaryIO, damaged: list[int]) -> Iterator[tuple[int, bytes]]:
-    """Each intact record with its offset. Damage costs the rest of its block; a cut tail is none."""
+    """Each intact record and its offset. Damage costs the rest of a block; a cut tail is none."""
     block = file.read(_BLOCK_BYTES)
     if not _MAGIC.startswith(block[: len(_MAGIC)]):
         raise Unreadable("It does not start as a W&B log does.")

@@ -1,0 +1,65 @@
+"""Any CSV, TSV or JSON-lines log with a step, iteration or epoch column."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import PurePosixPath
+
+from sitegen.readers.core.contract import Claim, Files, Format, Part
+from sitegen.readers.core.logged import SETTINGS_FILES, load_settings, load_table, stated
+from sitegen.readers.core.tree import File, Folder
+from sitegen.readers.table_meaning import parts_of
+from sitegen.readers.table_sniffing import first_rows, is_training_log
+
+_EXTENSIONS = ("csv", "tsv", "jsonl", "ndjson", "json", "txt", "log")
+# A log with such a name describes its folder. Any other name is taken as a run's own.
+_USUAL_NAME = re.compile(
+    r"(?:(train|training|val|valid|validation|eval|test)[-_. ]?)?"
+    r"(?:logs?|metrics|history|progress|results?|stats|loss|losses|scalars|summary)?\.\w+",
+    re.IGNORECASE,
+)
+_NAMES_A_SPLIT = re.compile(r"train|val|eval|test", re.IGNORECASE)
+_LOG_FOLDERS = ("log", "logs", "csv", "metrics")
+PATTERNS = tuple(f"*.{extension}" for extension in _EXTENSIONS)
+
+
+def claim_logs(folder: Folder, is_log: Callable[[str, bytes], bool]) -> Iterator[Claim]:
+    usual = (File(folder, name) for name in sorted(filter(_USUAL_NAME.fullmatch, folder.free)))
+    texts = (file for file in usual if file.name.endswith(_EXTENSIONS))
+    if logs := [file for file in texts if is_log(file.name, file.peek(2**16))]:
+        joins = folder.parent if folder.name in _LOG_FOLDERS else None
+        yield Claim(folder, logs + folder.find(*SETTINGS_FILES), joins=joins, several=True)
+
+
+def _is_log(name: str, head: bytes) -> bool:
+    return is_training_log(name, first_rows(head))
+
+
+def read_logs(files: Files) -> Iterator[Part]:
+    settings = [] if files.key else files.named(*SETTINGS_FILES)
+    config = load_settings(files, *SETTINGS_FILES) if settings else {}
+    logs = [name for name in files.names if name not in settings]
+    for name in logs:
+        path = PurePosixPath(name)
+        usual = _USUAL_NAME.fullmatch(path.name)
+        split = usual[1] if usual and len(logs) > 1 else None
+        for part in parts_of(load_table(files, name), path.stem):
+            part.log, part.config = path.name, config | part.config
+            part.provenance = stated(seed=part.config.get("seed"))
+            if split:  # train.csv and val.csv may each have a `loss`
+                part.series = {
+                    metric if _NAMES_A_SPLIT.match(metric) else f"{split}/{metric}": points
+                    for metric, points in part.series.items()
+                }
+            yield part
+
+
+FORMAT = Format(
+    name="table",
+    title="Table log",
+    reads="the numeric columns of any CSV, TSV or JSON-lines file with a step, iteration, "
+    "episode or epoch column; a `config` or `args` file beside it",
+    read=read_logs,
+    patterns=PATTERNS,
+    claim=lambda folder: claim_logs(folder, _is_log),
+    recognises=_is_log,
+)
