@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 
-from sitegen.analysis.curves import Curve, curves, main_attempt
+from sitegen.analysis.curves import Curve, curves, is_result, main_attempt
 from sitegen.analysis.headline import rank
 from sitegen.analysis.results import Headline
 from sitegen.model import Checkpoint, Run
@@ -41,7 +41,7 @@ def checkpoint_table(run: Run, headline: Headline | None) -> CheckpointTable:
     own = list(dict.fromkeys(name for one in saved for name in one.values))
     names = dict.fromkeys([*_key_metrics(found, saved, headline), *own])
     columns = {
-        name: own_cells(name, saved) if name in own else cells(run, name, saved) for name in names
+        name: _own_cells(name, saved) if name in own else _cells(run, name, saved) for name in names
     }
     columns = {name: column for name, column in columns.items() if any(column)}
     rows = [
@@ -51,6 +51,9 @@ def checkpoint_table(run: Run, headline: Headline | None) -> CheckpointTable:
     attempt = main_attempt(run)
     current = [row for row in rows if row.checkpoint.attempt == attempt]
     _mark_final(run, found, current)
+    for row in rows if current else ():
+        # An earlier attempt's verdict says nothing about this one.
+        row.best &= row.checkpoint.attempt == attempt
     best_by = ""
     if any(row.best for row in rows):
         best_by = "The trainer chose the best checkpoint."
@@ -65,7 +68,7 @@ def _key_metrics(
     """The headline, then the first of each other kind and split, such as the training loss."""
     units = {one.unit for one in saved}
     usable = [curve for curve in found.values() if curve.unit in units and curve.step is not None]
-    results = [curve for curve in usable if curve.goal or curve.meaning.kind == "loss"]
+    results = list(filter(is_result, usable))
     results = results or [curve for curve in usable if curve.meaning.kind == "optimizer"]
     leader = headline.metric if headline else None
     firsts: dict[object, str] = {}
@@ -75,12 +78,12 @@ def _key_metrics(
     return list(dict.fromkeys(filter(None, [*names, *firsts.values()])))[:KEY_METRICS]
 
 
-def own_cells(name: str, saved: list[Checkpoint]) -> list[Cell | None]:
+def _own_cells(name: str, saved: list[Checkpoint]) -> list[Cell | None]:
     """A value stored with one checkpoint says nothing about the next."""
     return [Cell(one.values[name]) if name in one.values else None for one in saved]
 
 
-def cells(run: Run, name: str, saved: list[Checkpoint]) -> list[Cell | None]:
+def _cells(run: Run, name: str, saved: list[Checkpoint]) -> list[Cell | None]:
     """The series' latest value at each checkpoint, within that checkpoint's attempt."""
     series = run.series[name]
     column: list[Cell | None] = [None] * len(saved)

@@ -94,6 +94,12 @@ def is_return(curve: Curve) -> bool:
     return curve.meaning.kind == "reward" and curve.meaning.goal == "max"
 
 
+def is_result(curve: Curve) -> bool:
+    """Whether people look at this to judge a run. The many losses of classic RL are internals."""
+    plain_loss = curve.meaning.words == {"loss"} and curve.unit != "environment step"
+    return curve.goal is not None or plain_loss
+
+
 def _distrust_hidden_nans(found: list[Curve]) -> None:
     """Trainers that filter NaN out of the loss log exactly 0.0 in its place.
 

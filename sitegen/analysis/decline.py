@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sitegen.analysis.checkpoints import checkpoint_table
+from sitegen.analysis.checkpoints import Row, checkpoint_table
 from sitegen.analysis.curves import Curve, main_attempt
 from sitegen.analysis.formatting import number, step_phrase
 from sitegen.analysis.noise import moving_mean, noise
 from sitegen.analysis.results import Finding, Headline
 from sitegen.model import Run
 
-OVERFIT_RISE = 0.1  # of the lowest validation loss
+OVERFIT_RISE = 0.05  # of the lowest validation loss
 SCORE_DROP = 0.01  # of the best value
 REWARD_DROP = 0.2  # of the curve's range, since returns wander and have no natural zero
 DEVIATIONS = 4
@@ -118,25 +118,26 @@ def checkpoint_advice(run: Run, headline: Headline) -> str:
     rows = [row for row in table.rows if row.checkpoint.attempt == attempt]
     if not rows or headline.best is None:
         return ""
-    best = step_phrase(headline.best.step, headline.unit)
-    row = next((row for row in rows if row.best), None)
-    if row is None:
-        stepped = all(
-            r.checkpoint.step is not None and r.checkpoint.unit == headline.unit for r in rows
-        )
-        # Trainers that count logged steps from 0 number the same moment's save one higher.
-        saved = {(r.checkpoint.step or 0) - late for r in rows for late in (0, 1)}
-        return (
-            f" No checkpoint from {best} was kept."
-            if stepped and headline.best.step not in saved
-            else ""
-        )
-    chosen = row.checkpoint
-    cell = dict(zip(table.metrics, row.cells, strict=True)).get(headline.metric)
-    missing = " It is not on disk." if chosen.size is None else ""
-    if cell is None or cell.value == headline.best.value:
-        return f" The checkpoint to use is {chosen.name}.{missing}"
-    return (
-        f" No checkpoint from {best} was kept; the best one listed is {chosen.name} "
-        f"({number(cell.value)}).{missing}"
-    )
+    column = table.metrics.index(headline.metric) if headline.metric in table.metrics else None
+    cells = [None if column is None else row.cells[column] for row in rows]
+    valued = [(row, cell.value) for row, cell in zip(rows, cells, strict=True) if cell]
+    # A trainer's `best.pt` has no step, and so no value to check.
+    exact = [row for row, cell in zip(rows, cells, strict=True) if row.best and not cell]
+    exact += [row for row, value in valued if value == headline.best.value]
+    if exact:
+        return f" The checkpoint to use is {exact[0].checkpoint.name}.{_absence(exact[0])}"
+    if not all(_comparable(row, headline) for row in rows):
+        return ""
+    text = f" No checkpoint from {step_phrase(headline.best.step, headline.unit)} was kept"
+    for row, value in valued:
+        if row.best:
+            return f"{text}; the best one listed is {row.checkpoint.name} ({number(value)}).{_absence(row)}"
+    return f"{text}."
+
+
+def _comparable(row: Row, headline: Headline) -> bool:
+    return row.checkpoint.step is not None and row.checkpoint.unit == headline.unit
+
+
+def _absence(row: Row) -> str:
+    return " It is not on disk." if row.checkpoint.size is None else ""

@@ -36,11 +36,15 @@ def findings(
         diverged.text += checkpoint_advice(run, headline)
     elif lead and headline:
         found.append(decline(run, lead, headline, val_loss, loss))
+    stopped = _stopped_early(run, progress, lead)
+    if diverged and stopped and run.end.status == "failed":
+        diverged.text += f" {stopped.text}"
+        stopped = None
     found += [
         None if diverged else spike(loss, current),
         _no_reward_signal(current, lead),
         _truncated_completions(current),
-        _stopped_early(run, progress, lead),
+        stopped,
         _restarted(run, lead),
         _unknown_headline(run),
     ]

@@ -33,6 +33,8 @@ def rough(value: float, digits: int) -> float:
 def percent(share: float) -> str:
     """A share of 1, with a decimal only near 0% and 100%, where it says something."""
     points = 100 * share
+    if 0 < points < 0.05:
+        return "under 0.1%"
     return f"{points:.0f}%" if 1 <= points <= 99 else f"{round(points, 1):g}%"
 
 

@@ -159,7 +159,8 @@ def _fault(card: Card, metric: str | None, furthest: int) -> str | None:
     if card.headline is None:
         return "it has no results"
     if card.headline.diverged:
-        return "it diverged"
+        diverged = any(finding.kind == "diverged" for finding in card.findings)
+        return "it diverged" if diverged else "its last value is not finite"
     if card.headline.metric != metric:
         return f"its headline is {card.headline.metric}"
     if card.progress and card.progress.step < _FAR_ENOUGH.get(card.status, 0) * furthest:
@@ -173,6 +174,7 @@ def _common_name(members: list[Card]) -> str:
     pieces = [re.findall(r"([-_/.]*)([^-_/.]+)", name) for name in dict.fromkeys(bare)]
     shared = set.intersection(*({word for _, word in some} for some in pieces))
     name = "".join(gap + word for gap, word in pieces[0] if word in shared)
+    name = re.sub(r"\.(?:csv|tsv|jsonl?|log|txt)$", "", name)
     return re.sub(r"[-_.]*/[-_/.]*", "/", name).strip("-_/.") or "seeds"
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sitegen.analysis.curves import Curve
+from sitegen.analysis.curves import Curve, is_result
 from sitegen.analysis.formatting import count_phrase, listing, number, rough
 from sitegen.analysis.names import is_gradient_norm
 from sitegen.analysis.noise import median, noise, recent
@@ -121,7 +121,7 @@ class _Spike:
 
 def spike(loss: Curve | None, found: list[Curve]) -> Finding | None:
     """The tallest spike in the main loss or a KL, with what else jumped at that step."""
-    if loss and not loss.goal and loss.meaning.words != {"loss"}:
+    if loss and not is_result(loss):
         loss = None  # value and adversarial losses jump all the time
     drifts = [curve for curve in found if "kl" in curve.meaning.words]
     norms = [curve for curve in found if is_gradient_norm(curve.meaning.words)]

@@ -75,7 +75,7 @@ def _identical(run: Run, names: list[str], headline: str | None) -> dict[str, li
         alike[series.unit, _SPLIT_ORDER[split_of(name, series)], ends].append(name)
     same_as: dict[str, list[str]] = {}
     for candidates in (names for names in alike.values() if len(names) > 1):
-        candidates.sort(key=lambda name: (name != headline, name.startswith("_"), len(name), name))
+        candidates.sort(key=lambda name: (name != headline, *_plainest(name)))
         equal: dict[object, list[str]] = defaultdict(list)
         for name in candidates:
             series = run.series[name]
@@ -83,6 +83,10 @@ def _identical(run: Run, names: list[str], headline: str | None) -> dict[str, li
             equal[series.value.tobytes(), steps].append(name)
         same_as |= {shown: others for shown, *others in equal.values() if others}
     return same_as
+
+
+def _plainest(name: str) -> tuple[object, ...]:
+    return _KIND_ORDER[meaning(name).kind], name.startswith("_"), len(name), name
 
 
 def _plots(run: Run, names: list[str]) -> list[Plot]:

@@ -50,7 +50,7 @@ _HIGHER = re.compile(
     r"sacrebleu|rouge[a-z]*|meteor|cider|precision|recall|psnr|ssim|ndcg|mrr|r2|mcc|matthews|"
     r"pearsonr?|spearmanr?|exact|success|pck|fitness|margins|winrate)\d*"
 )
-_LOWER = vocabulary("error err mse rmse mae mape wer cer eer fid lpips")
+_LOWER = vocabulary("error err mse rmse mae mape wer cer eer fid lpips nme")
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ import re
 # GitHub makes mentions, issue links and emoji out of the rendered text, so a backslash does not
 # stop them. Only a code span does. The same goes for addresses and mathematics.
 _LIVE_ON_GITHUB = re.compile(r"[@$]|#\d|\bGH-\d|:[\w+-]+:|://|\bwww\.", re.IGNORECASE)
-_MARKDOWN_MARK = re.compile(r"[\\`*\[\]|~#!]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?= |$)")
+_MARKDOWN_MARK = re.compile(r"[\\`*\[\]|~#!]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
 _HTML = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _LATEX = str.maketrans(
     {mark: f"\\{mark}" for mark in "&%$#_{}"}
@@ -44,6 +44,8 @@ def _markdown_word(word: str) -> str:
         return f"{fence}{pad}{word}{pad}{fence}"
     if re.fullmatch(r"[-+]?\d[\d.,e+-]*\d|[-+]\d", word):
         return word
+    if re.fullmatch(r"\d+[.)]", word):  # would start a list
+        return f"{word[:-1]}\\{word[-1]}"
     return _MARKDOWN_MARK.sub(r"\\\g<0>", word).translate(_HTML)
 
 

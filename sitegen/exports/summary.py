@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from sitegen.analysis.card import make_card
 from sitegen.analysis.config import differing, is_incidental
-from sitegen.analysis.curves import Curve
+from sitegen.analysis.curves import Curve, is_result
 from sitegen.analysis.formatting import MISSING, count_phrase, duration, number, step_phrase
 from sitegen.analysis.headline import rank
 from sitegen.analysis.results import Card, Point
@@ -70,7 +70,7 @@ def _metrics(one: _Side) -> dict[str, Goal | None]:
     results = [
         curve
         for curve in one.curves.values()
-        if curve.in_main_attempt and (curve.goal or curve.meaning.kind == "loss")
+        if curve.in_main_attempt and is_result(curve)
         # Beside a curve, a summary value from training is a whole-run mean and no result.
         if not (curve.step is None and curve.split == "train" and len(curve.value) == 1)
     ]
@@ -94,7 +94,7 @@ def _last(one: _Side, name: str) -> float | None:
 def _results(one: _Side) -> str:
     rows = []
     for name, goal in _metrics(one).items():
-        best = _best(one, name, goal)
+        best = _best(one, name, goal) if len(one.curves[name].value) > 1 else None
         place = (
             MISSING
             if best is None or best.step is None

@@ -51,3 +51,9 @@ def test_a_missing_own_value_stays_missing():
 def test_a_zero_that_stands_for_nan_is_not_the_best():
     table = table_of({"loss": [3, 2, 0], "grad_norm": [1, 1, nan]}, at(1, 2, 3))
     assert [row.best for row in table.rows] == [False, True, False]
+
+
+def test_an_earlier_attempts_best_is_not_this_ones():
+    loss = series([0.1, 0.9, 0.4], [10, 10, 20], attempt=[0, 1, 1])
+    saved = [Checkpoint("old", 10, best=True), *(Checkpoint("new", n, attempt=1) for n in (10, 20))]
+    assert [row.best for row in table_of({"val_loss": loss}, saved).rows] == [False, False, True]

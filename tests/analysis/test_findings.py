@@ -149,3 +149,21 @@ def test_no_reward_signal(metrics):
 
 def test_a_mistyped_headline_is_reported():
     assert "Nearest: loss." in only({"loss": [2, 1]}, labels=Labels(headline="los")).text
+
+
+def test_the_losses_of_classic_rl_may_jump():
+    loss = series([0.1] * 30 + [50] + [0.1] * 30, unit="environment step")
+    assert card_of({"ep_rew_mean": range(61), "train/loss": loss}).findings == []
+
+
+def test_a_crash_after_divergence_is_the_same_event():
+    finding = only({"loss": [3, 2, nan]}, end=End("failed", "Exit code 1."))
+    assert finding.text.endswith("The run failed at step 3. Exit code 1.")
+
+
+def test_advice_follows_the_headline_where_the_trainer_tracked_another_metric():
+    saved = [Checkpoint("two", 2, size=1), Checkpoint("three", 3, size=1, best=True)]
+    finding = only({"val_acc": [0.1, 0.9, 0.8]}, checkpoints=saved)
+    assert finding.text.endswith("The checkpoint to use is two.")
+    unnumbered = [Checkpoint("last.pt", size=1)]
+    assert "checkpoint" not in only({"val_acc": [0.1, 0.9, 0.8]}, checkpoints=unnumbered).text

@@ -79,7 +79,7 @@ def test_failed_seeds_are_named():
     assert group.last.n == 1
     assert group.left_out == {
         "seed-2": "it failed",
-        "seed-3": "it diverged",
+        "seed-3": "its last value is not finite",
         "seed-4": "it has no results",
     }
 

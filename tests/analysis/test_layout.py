@@ -42,3 +42,8 @@ def test_a_flat_headline_is_still_drawn():
 
 def test_equal_values_at_other_steps_are_not_the_same_series():
     assert layout(run_of({"a": [1, 2], "b": series([1, 2], [5, 6])}), None).same_as == {}
+
+
+def test_of_two_identical_series_the_result_is_shown():
+    page = layout(run_of({"ep_len_mean": [1, 2], "ep_rew_mean": [1, 2]}), None)
+    assert page.same_as == {"ep_rew_mean": ["ep_len_mean"]}
