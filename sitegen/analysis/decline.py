@@ -131,7 +131,8 @@ def checkpoint_advice(run: Run, headline: Headline) -> str:
     text = f" No checkpoint from {step_phrase(headline.best.step, headline.unit)} was kept"
     for row, value in valued:
         if row.best:
-            return f"{text}; the best one listed is {row.checkpoint.name} ({number(value)}).{_absence(row)}"
+            text += f"; the best one listed is {row.checkpoint.name} ({number(value)})."
+            return text + _absence(row)
     return f"{text}."
 
 
