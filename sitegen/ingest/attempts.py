@@ -1,16 +1,17 @@
 """Joining the parts of one log, and splitting them where training started afresh."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
 
+from sitegen.ingest.copies import Copy, Precisions
 from sitegen.ingest.points import as_series, axis_of, concatenate, select, time_span
 from sitegen.ingest.restarts import Line, fresh_starts
 from sitegen.model import Floats, Series
-from sitegen.readers.core.contract import Part, Points, Precision
+from sitegen.readers.core.contract import Part, Points
 
 
 @dataclass(slots=True, eq=False)
@@ -19,9 +20,15 @@ class Attempt:
 
     series: dict[str, Series]
     parts: list[Part]  # those with points in it
-    precision: dict[str, Precision] = field(default_factory=dict)  # by metric
+    precision: dict[str, Precisions] = field(default_factory=dict)  # of what other logs added to
     spans: list[tuple[float, float]] = field(default_factory=list)  # when it was running
     turns: dict[int, int] = field(default_factory=dict)  # its turn in each log that has an order
+
+    def copy_of(self, name: str) -> Copy:
+        series = self.series[name]
+        if name not in self.precision:
+            self.precision[name] = np.full(len(series.value), self.parts[0].precision, np.int8)
+        return Copy(series, self.precision[name])
 
     @property
     def start(self) -> float | None:
@@ -46,9 +53,9 @@ def split_attempts(parts: Sequence[Part]) -> list[Attempt]:
         attempts = list(_cut(parts, pieces, joined))
     else:
         attempts = [Attempt(joined, list(parts))]
+    attempts_with = Counter(part for attempt in attempts for part in attempt.parts)
     for attempt in attempts:
-        attempt.precision = dict.fromkeys(attempt.series, min(p.precision for p in attempt.parts))
-        shared = [p for p in attempt.parts if sum(p in other.parts for other in attempts) > 1]
+        shared = any(attempts_with[part] > 1 for part in attempt.parts)
         spans = [time_span(attempt.series.values())] if shared else map(_span, attempt.parts)
         attempt.spans = [span for span in spans if span]
     return attempts

@@ -13,7 +13,7 @@ from sitegen.ingest.claims import claim_by_content, claim_by_name, take
 from sitegen.ingest.ids import is_selected, make_id, matches_any, split_path
 from sitegen.ingest.source import RECORD, Source
 from sitegen.ingest.walk import SITE_MARKER, Skipped, Walker
-from sitegen.readers.checkpoint_files import is_weights
+from sitegen.readers.checkpoint_files import is_weights, models_among
 from sitegen.readers.core.contract import Claim, Format
 from sitegen.readers.core.tree import File, Folder
 from sitegen.readers.registry import FORMATS
@@ -156,11 +156,12 @@ def _extra(folder: Folder, homes: list[tuple[Folder, str]], *names: str) -> str 
     return None
 
 
-def _weights(folder: Folder, runs_in: Counter[Folder], depth: int = 0) -> Iterator[File]:
-    yield from (File(folder, name) for name in sorted(filter(is_weights, folder.free)))
-    for child in folder.children.values():
-        if depth < _WEIGHTS_DEPTH and child not in runs_in:
-            yield from _weights(child, runs_in, depth + 1)
+def _weights(folder: Folder, runs_in: Counter[Folder], below: str = "") -> Iterator[File]:
+    if folder.free:
+        yield from (File(folder, name) for name in models_among(below, folder.free))
+    for name, child in folder.children.items():
+        if below.count("/") < _WEIGHTS_DEPTH and child not in runs_in:
+            yield from _weights(child, runs_in, f"{below}/{name}")
 
 
 def _may_be_selected(source: Source, claims: _Claimed, settings: Settings) -> bool:

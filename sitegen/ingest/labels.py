@@ -10,12 +10,6 @@ from sitegen.readers.core.limits import MEGABYTE
 from sitegen.readers.core.text import Unreadable, read_text
 
 _KEYS = ("title", "tags", "headline", "goal", "id", "aliases", "group")
-_GOALS = {"min": "min", "minimize": "min", "minimise": "min", "lower": "min"} | {
-    "max": "max",
-    "maximize": "max",
-    "maximise": "max",
-    "higher": "max",
-}
 _NOTES_BYTES = 4 * MEGABYTE
 
 
@@ -43,7 +37,7 @@ def _apply(run: Run, key: str, value: Any) -> None:
         texts = [*getattr(labels, key), *(_text(key, item) for item in items)]
         setattr(labels, key, list(dict.fromkeys(filter(None, texts))))
     elif key == "goal":
-        if (goal := _GOALS.get(_text(key, value).lower())) is None:
+        if (goal := _text(key, value).lower()) not in ("min", "max"):
             raise Unreadable(f"`goal` is `{value}`; write `min` or `max`.")
         labels.goal = goal
     elif key == "group" and value is False:
@@ -58,7 +52,8 @@ def _apply(run: Run, key: str, value: Any) -> None:
 
 
 def _text(key: str, value: Any) -> str:
-    if isinstance(value, dict | list | bool) or value is None:
+    """YAML reads `1.10` as 1.1 and `007` as 7, which would change a link without a word."""
+    if not isinstance(value, str) and (type(value) is not int or key in ("id", "aliases")):
         raise Unreadable(f"`{key}` must be text; put it in quotes.")
     return str(value).strip()
 

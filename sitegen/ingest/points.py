@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sitegen.model import Floats, Series
-from sitegen.readers.core.contract import Points
+from sitegen.readers.core.contract import Points, selected
 
 COLUMNS = ("value", "step", "epoch", "time", "attempt", "superseded")
 NO_STEP = " (no step)"  # a series has steps for all its points or for none
@@ -25,8 +25,16 @@ def _zeros(length: int) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
 def as_series(points: Points) -> Series:
     attempt, superseded = _zeros(len(points.value))
     axes = points.step, points.epoch, points.time
-    meaning = points.unit, points.split, points.goal, points.tracked
-    return Series(points.value, *axes, attempt, superseded, *meaning)
+    return Series(
+        points.value,
+        *axes,
+        attempt,
+        superseded,
+        unit=points.unit,
+        split=points.split,
+        goal=points.goal,
+        tracked=points.tracked,
+    )
 
 
 def axis_of(series: Series | Points) -> Floats | None:
@@ -34,8 +42,7 @@ def axis_of(series: Series | Points) -> Floats | None:
 
 
 def select(series: Series, index: Any) -> Series:
-    columns = {name: getattr(series, name) for name in COLUMNS}
-    return replace(series, **{k: None if v is None else v[index] for k, v in columns.items()})
+    return replace(series, **selected({name: getattr(series, name) for name in COLUMNS}, index))
 
 
 def concatenate(pieces: Sequence[Series]) -> Series:
@@ -75,7 +82,7 @@ def tidy(series: dict[str, Points]) -> dict[str, Points]:
     """Hold what a reader returned to the model's rules, whatever its file contained."""
     whole: dict[int, bool] = {}
     known: dict[int, Floats | None] = {}
-    tidied = {}
+    tidied: dict[str, Points] = {}
     for name, points in series.items():
         if not len(points.value):
             continue
@@ -84,7 +91,9 @@ def tidy(series: dict[str, Points]) -> dict[str, Points]:
                 known[id(axis)] = _finite(axis)
         if points.step is not None and id(points.step) not in whole:
             whole[id(points.step)] = bool(_is_whole(points.step).all())
-        clean = replace(points, epoch=known.get(id(points.epoch)), time=known.get(id(points.time)))
+        epoch, time = known.get(id(points.epoch)), known.get(id(points.time))
+        as_given = epoch is points.epoch and time is points.time
+        clean = points if as_given else replace(points, epoch=epoch, time=time)
         tidied |= {name: clean} if whole.get(id(points.step), True) else _split_off(name, clean)
     return tidied
 
@@ -95,7 +104,7 @@ def _finite(axis: Floats) -> Floats | None:
 
 
 def _is_whole(step: Floats) -> NDArray[np.bool_]:
-    return np.logical_and(np.abs(step) < _LARGEST_STEP, step == np.floor(step))
+    return np.asarray((np.abs(step) < _LARGEST_STEP) & (step == np.floor(step)))
 
 
 def _split_off(name: str, points: Points) -> dict[str, Points]:

@@ -10,7 +10,7 @@ from sitegen.ingest.labels import add_labels, add_notes
 from sitegen.ingest.records import read_record
 from sitegen.ingest.source import RECORD, Source
 from sitegen.model import Problem, Run, SourceFile
-from sitegen.readers.checkpoint_files import is_weights, read_weights
+from sitegen.readers.checkpoint_files import read_weights
 from sitegen.readers.core.contract import Files, Part
 from sitegen.readers.registry import FORMATS
 from sitegen.settings import Settings
@@ -42,11 +42,11 @@ def _read_formats(source: Source) -> dict[str, Run]:
     for kind in FORMATS:
         if names := source.files.get(kind.name):
             files = Files(Path(source.folder), names, source.run_key, problems)
-            with files.reading(names[0]):
+            with Files(files.folder, names, problems=problems).reading(names[0]):
                 for part in kind.read(files):
                     part.format = part.format or kind.name
                     parts[part.key].append(part)
-            sources += [SourceFile(name, kind.name) for name in names if not is_weights(name)]
+            sources += [SourceFile(name, kind.name) for name in sorted(files.opened)]
     if not parts:
         parts[""] = []
     if source.weights and "" in parts:

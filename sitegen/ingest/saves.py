@@ -20,7 +20,10 @@ def list_checkpoints(parts: Sequence[Part], attempts: list[Attempt], run: Run) -
                 save.attempt = _attempt_of(save, own or range(len(attempts)), attempts, reaches)
             if not part.format and save.unit == "step" and len(counted_in) == 1:
                 save.unit = next(iter(counted_in))  # a number in a file's name says no more
-            listed.setdefault((save.name, save.step, save.attempt), save)
+            # A later save overwrites an earlier one, but a log knows less than the disk.
+            known = listed.setdefault(key := (save.name, save.step, save.attempt), save)
+            if known.size is None and save.size is not None:
+                listed[key] = save
     return sorted(
         listed.values(), key=lambda save: (save.attempt, save.step is None, save.step or 0)
     )

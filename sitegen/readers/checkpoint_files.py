@@ -3,7 +3,7 @@
 import contextlib
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from sitegen.model import Checkpoint, Unit
 from sitegen.readers.core.contract import Files
@@ -15,9 +15,10 @@ _EXTENSIONS = (
     *(".pdparams", ".gguf", ".distcp", *_MAY_BE_DATA),
 )
 _POINTER_BYTES = 200
+_MOST_UNNAMED_MODELS = 50  # more tensors in one folder are a data set, unless their names say not
 _SAYS_MODEL = re.compile(
     r"model|weight|check|ckpt|chkp|best|last|latest|final|epoch|step|iter|policy|agent|actor"
-    r"|critic|snapshot|params|net|adapter",
+    r"|critic|snapshot|params|net(?![a-z])|adapter|save",
     re.IGNORECASE,
 )
 _NOT_MODEL = re.compile(
@@ -51,8 +52,8 @@ def size_on_disk(files: Files, names: Sequence[str]) -> int | None:
         base = name.rpartition("/")[2]
         if not _STATE_BESIDE.match(base) and not _NOT_MODEL.search(base):
             with contextlib.suppress(OSError, Unreadable):  # gone, or only a Git LFS pointer
-                if files.path(name).stat().st_size < _POINTER_BYTES:
-                    read_bytes(files.path(name))
+                if (files.folder / name).stat().st_size < _POINTER_BYTES:
+                    read_bytes(files.folder / name)
                 return files.size(names)
     return None
 
@@ -60,7 +61,7 @@ def size_on_disk(files: Files, names: Sequence[str]) -> int | None:
 def read_weights(files: Files) -> list[Checkpoint]:
     """The files of a numbered folder are one save, and so are the shards of one model."""
     saves = defaultdict(list)
-    for name in filter(_is_model, files.names):
+    for name in files.names:
         folders = name.split("/")[:-1]
         depth = next((i + 1 for i, one in enumerate(folders) if _SAVE_FOLDER.fullmatch(one)), 0)
         numbered_too = _count(name.rpartition("/")[2])[0] is not None
@@ -71,10 +72,16 @@ def read_weights(files: Files) -> list[Checkpoint]:
     return [_checkpoint(name, size_on_disk(files, members)) for name, members in saves.items()]
 
 
-def _is_model(name: str) -> bool:
-    return not _NOT_MODEL.search(name) and (
-        not name.endswith(_MAY_BE_DATA) or bool(_SAYS_MODEL.search(name))
-    )
+def models_among(folder: str, names: Iterable[str]) -> list[str]:
+    """The files of a folder, given by its path in the run, that are models and not data."""
+    weights = [] if _NOT_MODEL.search(folder) else sorted(filter(is_weights, names))
+    crowded = len(weights) > _MOST_UNNAMED_MODELS
+    return [
+        name
+        for name in weights
+        if not _NOT_MODEL.search(name)
+        and (not (crowded or name.endswith(_MAY_BE_DATA)) or _SAYS_MODEL.search(f"{folder}/{name}"))
+    ]
 
 
 def _count(name: str) -> tuple[int | None, Unit]:

@@ -54,9 +54,8 @@ def _is_output(file: File) -> bool:
 def _read(files: Files) -> Iterator[Part]:
     known = files.named(_TABLE, *_JSON, *_SNAPSHOTS, EVENTS)
     tables, logs = files.named(_TABLE), [name for name in files.names if name not in known]
-    if files.key in logs:
-        with files.reading(files.key) as path, path.open("rb") as loose:
-            tables, logs = (logs, []) if _is_table(loose.read(16_384)) else (tables, logs)
+    if _is_table(files.loose_head()):
+        tables, logs = files.names, []
     parts = [part for name in tables for part in _read_table(files, name)]
     events = read_events(files)
     exact = [step for part in parts + events if (step := _densest(part).step) is not None]

@@ -110,7 +110,8 @@ def _entries(body: str) -> list[tuple[list[int], int]]:
 
 def _run_together(words: list[tuple[int, str]]) -> list[tuple[list[int], int]]:
     """With no line ends, a key is all the words before the next number."""
-    entries, key = [], []
+    entries = []
+    key: list[int] = []
     for at, word in words:
         if key and (word in _CONSTANTS or number(word) is not None):
             entries.append((key, at))

@@ -26,9 +26,8 @@ def _recognises(name: str, head: bytes) -> bool:
 
 def _read(files: Files) -> Iterator[Part]:
     lines, states = files.named(*layout.LINE_LOGS), files.named(layout.STATE)
-    if files.key in files.names and not (lines or states or files.named("*tfevents*")):
-        with files.reading(files.key) as path, path.open("rb") as loose:
-            (lines if is_line_log(loose.read(16_384)) else states).append(files.key)
+    if _recognises(files.key, head := files.loose_head()):
+        lines, states = (files.names, []) if is_line_log(head) else ([], files.names)
     saves = _saves(files)
     histories = read_histories(files, states)
     parts = [_history_part(files, history, saves, len(histories) > 1) for history in histories]

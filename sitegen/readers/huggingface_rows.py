@@ -50,7 +50,7 @@ def history_part(table: Table, since_row: int = 0, time: Floats | None = None) -
 
 
 def _closing_rows(table: Table) -> NDArray[np.bool_]:
-    """Ordinary rows may have `train_runtime`, and an evaluation on the training set `train_loss`."""
+    """Ordinary rows may have `train_runtime`, and evaluations on training data `train_loss`."""
 
     def has(name: str) -> NDArray[np.bool_]:
         filled = np.zeros(table.length, np.bool_)

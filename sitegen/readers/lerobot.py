@@ -77,12 +77,9 @@ def _claim_run(run: Folder) -> Claim:
 
 def _read(files: Files) -> Iterator[Part]:
     groups, configs, logs = files.named(_GROUPS), files.named(_CONFIG), files.named(*_TEXT_LOGS)
-    if files.key in files.names and not groups and not configs:
-        with files.reading(files.key) as path, path.open("rb") as loose:
-            head, logs = loose.read(16_384), []
-            (groups if _is_groups(head) else configs if _is_config(head) else logs).append(
-                files.key
-            )
+    if head := files.loose_head():
+        groups, configs = (files.names if test(head) else [] for test in (_is_groups, _is_config))
+        logs = [] if groups or configs else files.names
     saves = _saves(files, groups)
     run = Part(log="checkpoints", series=_learning_rates(saves))
     facts = _read_settings(files, configs + files.named(_HYDRA_CONFIG))
@@ -190,11 +187,12 @@ def _checkpoints(saves: list[_Save], launches: list[Part]) -> list[Checkpoint]:
     """The log dates the folders, and tells of saves that are no longer on disk."""
     unlogged = {save.checkpoint.name: save.checkpoint for save in saves if save.checkpoint.name}
     by_step = {save.step: save for save in unlogged.values()}
-    for part in launches[::-1]:
-        for logged in part.checkpoints:
-            if on_disk := by_step.pop(logged.step, None):
-                logged.name, logged.size = on_disk.name, on_disk.size
-                del unlogged[on_disk.name]
+    latest: dict[int | None, str | None] = {}
+    for logged in (save for part in launches[::-1] for save in part.checkpoints):
+        is_latest = latest.setdefault(logged.step, logged.time) == logged.time
+        if is_latest and (on_disk := by_step.get(logged.step)):
+            logged.name, logged.size = on_disk.name, on_disk.size
+            unlogged.pop(on_disk.name, None)
     return list(unlogged.values())
 
 

@@ -49,7 +49,7 @@ def _intervals(low: Floats, high: Floats) -> range:
 def _numberings(
     low: Floats, high: Floats, anchors: dict[int, int], intervals: Sequence[int]
 ) -> list[Floats]:
-    found = []
+    found: list[Floats] = []
     for interval in intervals:
         since_first = np.arange(len(low), dtype=float) * interval
         least, most = (low - since_first).max(), (high - since_first).min()

@@ -91,8 +91,8 @@ def _read(files: Files) -> Iterator[Part]:
 
 
 def _read_status(files: Files, run: Part, behaviours: dict[str, _Behaviour]) -> None:
-    loose = [files.key] if files.key and not files.named(EVENTS, _TIMERS, _CONFIGURATION) else []
-    for name in files.named(_STATUS) or loose:
+    loose = _recognises(files.key, files.loose_head())
+    for name in files.names if loose else files.named(_STATUS):
         with files.reading(name) as path:
             status = mapping(read_titled_json(path))
             _add_versions(run, mapping(status.pop("metadata", None)))

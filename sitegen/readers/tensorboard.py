@@ -62,10 +62,11 @@ def _event_names(folder: Folder) -> list[str]:
 
 def _writer_of(folder: Folder, file: File) -> Folder | None:
     """The folder of the writer whose `add_scalars` or `add_hparams` made this sub-folder."""
-    above, path = folder.parent, folder.name
+    above, path = folder, folder.name
     for _ in range(_ADD_SCALARS_DEPTH):
-        if above is None:
+        if above.parent is None:
             break
+        above = above.parent
         if names := _event_names(above):
             head = file.peek()
             tags = {tag.decode(errors="replace") for tag in _SIMPLE_TAG.findall(head)}
@@ -75,7 +76,7 @@ def _writer_of(folder: Folder, file: File) -> Folder | None:
                 # Under a writer that logs nothing itself, each such folder is a trial of a sweep.
                 sizes = (len(above.peek(name, _HEADER_ONLY_BYTES + 1)) for name in names)
                 return above if max(sizes) > _HEADER_ONLY_BYTES else None
-        above, path = above.parent, f"{above.name}/{path}"
+        path = f"{above.name}/{path}"
     return None
 
 

@@ -51,7 +51,11 @@ class Points:
     def only(self, index: Any) -> Points:
         """The points that a slice or a mask selects."""
         arrays = {name: getattr(self, name) for name in ("value", "step", "epoch", "time", "row")}
-        return replace(self, **{k: None if v is None else v[index] for k, v in arrays.items()})
+        return replace(self, **selected(arrays, index))
+
+
+def selected(arrays: dict[str, Any], index: Any) -> dict[str, Any]:
+    return {name: None if array is None else array[index] for name, array in arrays.items()}
 
 
 @dataclass(slots=True, eq=False)
@@ -128,6 +132,7 @@ class Files:
     names: list[str]
     key: str = ""
     problems: list[Problem] = field(default_factory=list)
+    opened: set[str] = field(default_factory=set)  # these are listed as the run's sources
 
     def named(self, *globs: str) -> list[str]:
         """The files whose last path part matches, in name order."""
@@ -135,7 +140,14 @@ class Files:
         return [name for name in self.names if matches(name.rpartition("/")[2])]
 
     def path(self, name: str) -> Path:
+        self.opened.add(name)
         return self.folder / name
+
+    def loose_head(self) -> bytes:
+        """The first bytes of the run's only file, where its name says nothing; else empty."""
+        if self.names != [self.key]:
+            return b""
+        return File(Folder(str(self.folder), ""), self.key).peek()
 
     def size(self, names: Iterable[str]) -> int | None:
         """The files' bytes in all, or None if none of them is there."""
