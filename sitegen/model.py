@@ -100,6 +100,7 @@ class Labels:
     """What people call the run: from its `sitegen.yml`, or the trainer's display name and tags."""
 
     title: str | None = None
+    path: str | None = None  # the id's parts as they are spelled on disk, where the id slugs any
     tags: list[str] = field(default_factory=list)
     headline: str | None = None
     goal: Goal | None = None
