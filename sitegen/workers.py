@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
-from multiprocessing.context import BaseContext
+from multiprocessing.context import DefaultContext, SpawnContext
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -31,9 +31,11 @@ def worker_count(asked: int | None) -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def process_context() -> BaseContext:
+def process_context() -> DefaultContext | SpawnContext:
     """The default start method, except that a process with threads must not fork."""
-    return multiprocessing.get_context("spawn" if threading.active_count() > 1 else None)
+    if threading.active_count() > 1:
+        return multiprocessing.get_context("spawn")
+    return multiprocessing.get_context()
 
 
 def map_items(

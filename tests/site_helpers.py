@@ -41,7 +41,7 @@ def write(path, text):
     return path
 
 
-def trainer_run(folder, metrics, *, every=10, checkpoints=(), config=None, finished=True):
+def trainer_run(folder, metrics, *, every=10, checkpoints=(), finished=True):
     """A Trainer's output folder. `metrics` maps a name to its values, with None for a gap."""
     length = max(map(len, metrics.values()))
     history = [
@@ -59,8 +59,6 @@ def trainer_run(folder, metrics, *, every=10, checkpoints=(), config=None, finis
     for step in checkpoints:
         write(folder / f"checkpoint-{step}/trainer_state.json", state(step))
         write(folder / f"checkpoint-{step}/model.safetensors", "w" * 2000)
-    if config:
-        write(folder / "args.json", json.dumps({"output_dir": "out"} | config))
     return folder
 
 

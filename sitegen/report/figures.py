@@ -72,6 +72,8 @@ def _figure(x_scale: str, y_scale: str) -> Any:
         spacing=0,
     )
     plot.add_layout(legend, "below")
+    small = {"text_font_size": "11px", "text_font_style": "normal"}
+    plot.add_layout(models.Title(name="notes", text="", visible=False, **small), "below")
     return plot
 
 

@@ -73,4 +73,6 @@ def _count(cards: list[Card]) -> str:
     statuses = Counter(card.status for card in cards)
     known = [f"{n:,} {status}" for status, n in statuses.most_common() if status != "unknown"]
     runs = f"{len(cards):,} run{'s' * (len(cards) != 1)}"
+    if known and len(statuses) == 1:
+        return f"{runs}, {'all ' * (len(cards) > 1)}{cards[0].status}"
     return f"{runs}: {', '.join(known)}" if known else runs

@@ -6,7 +6,8 @@ import re
 from sitegen.report.run_page import Entry
 from sitegen.report.templating import show
 
-SEPARATOR = r"[\s_\-/=,:·]+"
+SEPARATOR = r"[\s_\-/=,:·()\[\]]+"
+_MARKDOWN_MARKS = re.compile(r"[\s*`#>|\[\]]+")
 
 # The browser indexes all entries when search is opened, and a 10 MB index freezes it.
 _INDEX_CHARACTERS = 2_500_000
@@ -39,7 +40,7 @@ def _text(entry: Entry, varying: list[str], room: int) -> str:
         *card.tags,
         entry.model,
         card.trainer,
-        " ".join(entry.notes.split())[: room // 2],
+        _MARKDOWN_MARKS.sub(" ", entry.notes).strip()[: room // 2],
         *settings[:telling],
         *entry.last,
         *settings[telling:],

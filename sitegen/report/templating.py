@@ -93,6 +93,7 @@ def _environment() -> jinja2.Environment:
         number=formatting.number,
         duration=formatting.duration,
         size=formatting.size,
+        step_word=formatting.step_word,
         step_phrase=formatting.step_phrase,
         count_phrase=formatting.count_phrase,
         lines=lines,

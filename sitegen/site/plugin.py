@@ -55,7 +55,7 @@ class SitegenPlugin(BasePlugin[LegacyConfig]):
             raise ValidationError(f"sitegen: {error}") from error
         project = Path(config_file_path or "mkdocs.yml").absolute().parent
         self.settings = replace(settings, runs=tuple(_from(project, run) for run in settings.runs))
-        self.config = options
+        self.config = LegacyConfig(())
         return [], []
 
     def on_startup(self, *, command: str, dirty: bool) -> None:

@@ -10,7 +10,9 @@ const MARKERS = {
 };
 
 export async function loadBokeh() {
-  const scripts = ["figures.js", "bokeh.min.js"].map((name) => loadScript(siteUrl(`assets/sitegen/${name}`)));
+  const scripts = ["figures.js", "bokeh.min.js"].map((name) =>
+    loadScript(siteUrl(`assets/sitegen/${name}`)),
+  );
   return (await Promise.all(scripts))[0];
 }
 
@@ -25,7 +27,11 @@ export class Canvas {
   static async open(host, kind) {
     const kinds = await loadBokeh();
     const views = await window.Bokeh.embed.embed_item(structuredClone(kinds[kind]), host);
-    return new Canvas(host, kind, views.roots.find((view) => view.model.name === "plot"));
+    return new Canvas(
+      host,
+      kind,
+      views.roots.find((view) => view.model.name === "plot"),
+    );
   }
 
   constructor(host, kind, view) {
@@ -43,7 +49,9 @@ export class Canvas {
 
   onZoom(listener) {
     const range = this.plot.x_range;
-    range.change.connect(() => this.#painting || queueMicrotask(() => listener(range.start, range.end)));
+    range.change.connect(
+      () => this.#painting || queueMicrotask(() => listener(range.start, range.end)),
+    );
   }
 
   async paint(scene) {
@@ -61,24 +69,43 @@ export class Canvas {
   #dress(scene, color, font) {
     const text = color("--sg-muted");
     const line = color("--sg-line");
-    const labels = { major_label_text_color: text, axis_label_text_color: text, major_label_text_font: font, axis_label_text_font: font };
+    const labels = {
+      major_label_text_color: text,
+      axis_label_text_color: text,
+      major_label_text_font: font,
+      axis_label_text_font: font,
+    };
     const x = this.part("x");
-    x.setv({ ...labels, axis_line_color: line, major_tick_line_color: line, axis_label: literal(scene.xLabel) });
+    x.setv({
+      ...labels,
+      axis_line_color: line,
+      major_tick_line_color: line,
+      axis_label: literal(scene.xLabel),
+    });
     this.part("y").setv({ ...labels, axis_line_color: null, major_tick_line_color: null });
     this.part("grid").grid_line_color = line;
     if (scene.categories) {
       x.ticker.ticks = scene.categories.map((_, i) => i);
       x.major_label_overrides = new Map(scene.categories.map((name, i) => [i, literal(name)]));
     } else if (scene.kind !== "logX") {
-      x.ticker.min_interval = /step|update|iteration|episode|point|epoch/.test(scene.axis) && scene.x[1] - scene.x[0] > 1.5 ? 1 : 0;
+      x.ticker.min_interval =
+        /step|update|iteration|episode|point|epoch/.test(scene.axis) &&
+        scene.x[1] - scene.x[0] > 1.5
+          ? 1
+          : 0;
     }
   }
 
   /** Adds what the page shows around a plot, for a picture that stands alone. */
-  caption(title) {
+  caption(title, notes) {
+    this.part("notes").setv({ text: literal(notes.join("\n")), visible: notes.length > 0 });
     this.part("title").setv({ text: literal(title), visible: true });
     this.part("legend").visible = true;
-    this.plot.setv({ background_fill_color: "white", border_fill_color: "white", min_border_top: 12 });
+    this.plot.setv({
+      background_fill_color: "white",
+      border_fill_color: "white",
+      min_border_top: 12,
+    });
   }
 
   /** Where the plotting area is, in pixels from the host's corner, and its scales. */

@@ -2,28 +2,52 @@
 
 import { parseNumber } from "./format.js";
 import { loadRun, loadScript, remembered, runUrl, siteUrl } from "./load.js";
+import { sortable } from "./query.js";
 import { styleOf } from "./scene.js";
 
 export const loadCatalogue = remembered(async () => {
   const data = await loadScript(siteUrl("assets/sitegen/board.js"));
   const runs = new Map(data.runs.map((run) => [run.id, run]));
   for (const run of data.runs) {
-    if (!Number.isFinite(parseNumber(run.last ?? 0))) Object.assign(run, { lastAsLogged: parseNumber(run.last), last: null });
+    run.place = sortable(`/${run.id}`);
+    if (!Number.isFinite(parseNumber(run.last ?? 0)))
+      Object.assign(run, { lastAsLogged: parseNumber(run.last), last: null });
   }
-  const groups = data.groups.map((group) => asRow(group, group.members.map((id) => runs.get(id))));
+  const groups = data.groups.map((group) =>
+    asRow(
+      group,
+      group.members.map((id) => runs.get(id)),
+    ),
+  );
   for (const group of groups) for (const run of group.runs) run.group = group;
   return new Catalogue(data, runs, groups);
 });
 
 /** A group with the fields of a run, so that one table and one sort serve both. */
 function asRow(group, runs) {
-  const shared = (field) => (runs.every((run) => run[field] === runs[0][field]) ? runs[0][field] : undefined);
-  const earliest = runs.map((run) => run.started).filter(Boolean).sort()[0];
+  const shared = (field) =>
+    runs.every((run) => run[field] === runs[0][field]) ? runs[0][field] : undefined;
+  const earliest = runs
+    .map((run) => run.started)
+    .filter(Boolean)
+    .sort()[0];
   return {
-    id: group.id, name: group.name, metric: group.metric, goal: group.goal, runs,
-    best: group.best?.mean, last: group.last?.mean, spreads: { best: group.best, last: group.last },
-    leftOut: new Map(Object.entries(group.left_out)), differing: group.differing,
-    trainer: shared("trainer"), status: shared("status"), steps: shared("steps"), unit: shared("unit"), started: earliest,
+    id: group.id,
+    place: runs[0].place,
+    name: group.name,
+    metric: group.metric,
+    goal: group.goal,
+    runs,
+    best: group.best?.mean,
+    last: group.last?.mean,
+    spreads: { best: group.best, last: group.last },
+    leftOut: new Map(Object.entries(group.left_out)),
+    differing: group.differing,
+    trainer: shared("trainer"),
+    status: shared("status"),
+    steps: shared("steps"),
+    unit: shared("unit"),
+    started: earliest,
     findings: runs.flatMap((run) => run.findings ?? []),
     spark: runs.find((run) => !Object.hasOwn(group.left_out, run.id))?.spark,
   };
@@ -33,7 +57,13 @@ class Catalogue {
   #valuesOfKey = new Map();
 
   constructor({ pairs, varying, t95 }, runs, groups) {
-    Object.assign(this, { pairs, varying, t95, runs, groups: new Map(groups.map((group) => [group.id, group])) });
+    Object.assign(this, {
+      pairs,
+      varying,
+      t95,
+      runs,
+      groups: new Map(groups.map((group) => [group.id, group])),
+    });
     this.keys = [...new Set([...varying, ...pairs.map(([key]) => key)])];
   }
 
@@ -50,7 +80,10 @@ class Catalogue {
     if (!this.#valuesOfKey.has(key)) {
       const values = this.pairs.map(([name, value]) => (name === key ? value : undefined));
       const valueOf = (run) => values[run.pairs.find((pair) => values[pair] !== undefined)];
-      this.#valuesOfKey.set(key, new Map([...this.runs.values()].map((run) => [run, valueOf(run)])));
+      this.#valuesOfKey.set(
+        key,
+        new Map([...this.runs.values()].map((run) => [run, valueOf(run)])),
+      );
     }
     return this.#valuesOfKey.get(key).get(row);
   }
@@ -65,45 +98,71 @@ class Catalogue {
       const tally = seen.get(this.pairs[pair][0]) ?? { values: 0, runs: 0 };
       seen.set(this.pairs[pair][0], { values: tally.values + 1, runs: tally.runs + count });
     });
-    return keys.filter((key) => seen.get(key)?.values > 1 || (!strictly && seen.get(key)?.runs < runs.length));
+    return keys.filter(
+      (key) => seen.get(key)?.values > 1 || (!strictly && seen.get(key)?.runs < runs.length),
+    );
   }
 
   /** The runs, with each group that is there in full in the place of its seeds. */
   grouped(runs) {
     const present = new Map();
-    for (const run of runs) if (run.group) present.set(run.group, (present.get(run.group) ?? 0) + 1);
-    return [...new Set(runs.map((run) => (run.group && present.get(run.group) === run.group.runs.length ? run.group : run)))];
+    for (const run of runs)
+      if (run.group) present.set(run.group, (present.get(run.group) ?? 0) + 1);
+    return [
+      ...new Set(
+        runs.map((run) =>
+          run.group && present.get(run.group) === run.group.runs.length ? run.group : run,
+        ),
+      ),
+    ];
   }
 
   /** Each row's curves, with the colour that it keeps in every plot. */
   contenders(rows) {
+    const shared = sharedFolder(rows.map((row) => row.name));
     return Promise.all(
       rows.map(async (row, position) => {
         const loaded = await Promise.all((row.runs ?? [row]).map((run) => loadRun(run.id)));
-        return { row, loaded, ...styleOf(position), t95: row.runs && this.t95 };
+        const name = row.name.slice(shared.length);
+        return { row, name, loaded, ...styleOf(position), t95: row.runs && this.t95 };
       }),
     );
   }
 }
 
+/** What all the names begin with, up to a slash. Legends have no room for it. */
+function sharedFolder(names) {
+  let folder = names.length > 1 ? names[0].replace(/[^/]*\/?$/, "") : "";
+  while (!names.every((name) => name.startsWith(folder))) folder = folder.replace(/[^/]*\/$/, "");
+  return folder;
+}
+
 /** The traces of one metric. Series with different units of step never share an axis. */
 export function tracesByUnit(contenders, metric) {
   const byUnit = new Map();
-  for (const { row, loaded, ...style } of contenders) {
+  for (const { row, name, loaded, ...style } of contenders) {
     const present = loaded.map((run) => run.series.get(metric)).filter(Boolean);
     for (const unit of new Set(present.map((series) => series.unit))) {
       const matching = present.filter((series) => series.unit === unit);
       const members = matching.filter((series) => !row.leftOut?.has(series.id));
-      const label = row.runs ? `${row.name} (n = ${members.length})` : row.name;
+      const label = row.runs ? `${name} (n = ${members.length})` : name;
       if (!byUnit.has(unit)) byUnit.set(unit, []);
-      byUnit.get(unit).push({ ...style, row, label, members, leftOut: matching.filter((series) => !members.includes(series)) });
+      byUnit.get(unit).push({
+        ...style,
+        row,
+        label,
+        members,
+        leftOut: matching.filter((series) => !members.includes(series)),
+      });
     }
   }
   return byUnit;
 }
 
 export function compareUrl(rows) {
-  const query = rows.map((row) => `${row.runs ? "group" : "run"}=${encodeURIComponent(row.id).replaceAll("%2F", "/")}`);
+  const query = rows.map(
+    (row) => `${row.runs ? "group" : "run"}=${encodeURIComponent(row.id).replaceAll("%2F", "/")}`,
+  );
   return `${siteUrl("compare/index.html")}?${query.join("&")}`;
 }
 
@@ -114,7 +173,11 @@ export function rowUrl(row) {
 /** Sentences that name the seeds that a mean lacks, and the settings in which seeds differ. */
 export function groupCaveats(rows) {
   return rows.flatMap((row) => [
-    ...[...(row.leftOut ?? [])].map(([id, reason]) => `The mean of ${row.name} leaves out ${id}: ${reason}.`),
-    ...(row.differing?.length ? [`The seeds of ${row.name} also differ in ${row.differing.join(", ")}.`] : []),
+    ...(row.runs ?? [])
+      .filter((run) => row.leftOut.has(run.id))
+      .map((run) => `The mean of ${row.name} leaves out ${run.name}: ${row.leftOut.get(run.id)}.`),
+    ...(row.differing?.length
+      ? [`The seeds of ${row.name} also differ in ${row.differing.join(", ")}.`]
+      : []),
   ]);
 }

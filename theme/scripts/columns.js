@@ -13,7 +13,10 @@ export const COLUMNS = {
   steps: { title: "Steps", numeric: true, cell: steps },
   trainer: { title: "Trainer", cell: (row) => row.trainer || MISSING },
   duration: { title: "Duration", numeric: true, cell: (row) => row.took ?? MISSING },
-  started: { title: "Started", cell: (row) => row.started?.slice(0, 16).replace("T", " ") ?? MISSING },
+  started: {
+    title: "Started",
+    cell: (row) => row.started?.slice(0, 16).replace("T", " ") ?? MISSING,
+  },
   seed: { title: "Seed", numeric: true, cell: (row) => row.seed ?? MISSING },
 };
 
@@ -43,21 +46,43 @@ function status(row) {
 function headline({ metric, goal }) {
   if (metric == null) return MISSING;
   const better = goal === "max" ? "higher is better" : "lower is better";
-  const arrow = goal && el("span", { class: "sg-goal", title: better, "aria-hidden": "true" }, goal === "max" ? "↑" : "↓");
+  const arrow =
+    goal &&
+    el(
+      "span",
+      { class: "sg-goal", title: better, "aria-hidden": "true" },
+      goal === "max" ? "↑" : "↓",
+    );
   return [el("span", { class: "sg-clip", title: metric }, metric), arrow];
 }
 
 function result(row, which) {
   if (which === "last" && row.diverged) return el("span", { class: "sg-bad" }, "diverged");
   const spread = row.spreads?.[which];
-  if (spread?.interval == null) return number(which === "last" ? (row.last ?? row.lastAsLogged) : row.best);
+  if (spread?.interval == null)
+    return number(which === "last" ? (row.last ?? row.lastAsLogged) : row.best);
   const title = `Mean of ${spread.n} seeds, with its 95% Student’s t interval. SD ${number(spread.sd)}.`;
-  return [number(spread.mean), el("span", { class: "sg-interval", title }, ` ± ${number(spread.interval)}`)];
+  return [
+    number(spread.mean),
+    el("span", { class: "sg-interval", title }, ` ± ${number(spread.interval)}`),
+  ];
 }
 
 function sparkline(row) {
-  const lines = (row.runs?.slice(0, 8) ?? [row]).filter((run) => run.spark).map((run) => el("polyline", { points: run.spark }));
-  return lines.length ? el("svg", { class: row.runs ? "sg-spark sg-seeds" : "sg-spark", viewBox: "0 0 80 20", "aria-hidden": "true" }, lines) : "";
+  const lines = (row.runs?.slice(0, 8) ?? [row])
+    .filter((run) => run.spark)
+    .map((run) => el("polyline", { points: run.spark }));
+  return lines.length
+    ? el(
+        "svg",
+        {
+          class: row.runs ? "sg-spark sg-seeds" : "sg-spark",
+          viewBox: "0 0 80 20",
+          "aria-hidden": "true",
+        },
+        lines,
+      )
+    : "";
 }
 
 function findings(row) {
@@ -69,5 +94,7 @@ function findings(row) {
 
 function steps(row) {
   if (row.steps == null) return MISSING;
-  return ["epoch", "iteration", "episode"].includes(row.unit) ? counted(row.steps, row.unit) : number(row.steps);
+  return ["epoch", "iteration", "episode"].includes(row.unit)
+    ? counted(row.steps, row.unit)
+    : number(row.steps);
 }

@@ -28,8 +28,14 @@ export function checkbox(label, checked, change) {
 
 export function searchBox(label, placeholder, value, change) {
   const input = el("input", {
-    type: "search", class: "sg-input", "aria-label": label, placeholder, value,
-    autocapitalize: "off", spellcheck: "false", input: () => change(input.value),
+    type: "search",
+    class: "sg-input",
+    "aria-label": label,
+    placeholder,
+    value,
+    autocapitalize: "off",
+    spellcheck: "false",
+    input: () => change(input.value),
   });
   return input;
 }
@@ -52,7 +58,11 @@ export function closeOtherMenus(event) {
 }
 
 export function icon(path) {
-  return el("svg", { class: "sg-icon", viewBox: "0 0 16 16", "aria-hidden": "true" }, el("path", { d: path }));
+  return el(
+    "svg",
+    { class: "sg-icon", viewBox: "0 0 16 16", "aria-hidden": "true" },
+    el("path", { d: path }),
+  );
 }
 
 export function say(message) {
@@ -75,10 +85,13 @@ export function linkButton(anchor, what) {
   const copyLink = () => {
     const address = document.querySelector('meta[property="og:url"]')?.content;
     const here = location.href.split(/[?#]/)[0];
-    const page = address ?? (location.protocol === "file:" ? here : here.replace(/index\.html$/, ""));
+    const page =
+      address ?? (location.protocol === "file:" ? here : here.replace(/index\.html$/, ""));
     copy(page + location.search + (anchor ? `#${anchor}` : ""), "the link");
   };
-  const chain = icon("M6.5 9.5l3-3M7 4.5l1.3-1.3a2.8 2.8 0 014 4L11 8.5M9 11.5l-1.3 1.3a2.8 2.8 0 01-4-4L5 7.5");
+  const chain = icon(
+    "M6.5 9.5l3-3M7 4.5l1.3-1.3a2.8 2.8 0 014 4L11 8.5M9 11.5l-1.3 1.3a2.8 2.8 0 01-4-4L5 7.5",
+  );
   const label = `Copy a link to ${what}`;
   return button(chain, copyLink, { class: "sg-quiet sg-link", title: label, "aria-label": label });
 }

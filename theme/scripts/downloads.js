@@ -11,7 +11,10 @@ export async function savePicture(scene, title, type) {
   document.body.append(host);
   const canvas = await Canvas.open(host, scene.kind);
   try {
-    canvas.caption(scene.smoothing ? `${title} (smoothing ${scene.smoothing})` : title);
+    const smoothed = scene.smoothing
+      ? [`Smoothed by a moving average with weight ${scene.smoothing}.`]
+      : [];
+    canvas.caption(title, [...new Set(scene.notes), ...smoothed]);
     await canvas.paint(scene);
     await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
     saveFile(await canvas.view.export(type).to_blob(), `${title}.${type}`);
@@ -30,7 +33,9 @@ export async function savePoints(everySeries, title) {
     value.forEach((y, i) => {
       const exact = Number.isFinite(y) ? y : String(y).replace("Infinity", "inf");
       const flags = state?.[i] ?? 0;
-      lines.push(`${names},${given(step, i)},${given(epoch, i)},${given(time, i)},${exact},${flags >> 1},${flags % 2 === 1}\n`);
+      lines.push(
+        `${names},${given(step, i)},${given(epoch, i)},${given(time, i)},${exact},${flags >> 1},${flags % 2 === 1}\n`,
+      );
     });
   }
   saveCsv(lines, title);

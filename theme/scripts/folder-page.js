@@ -20,13 +20,28 @@ export async function showFolder(host, catalogue, view) {
   const runs = catalogue.below(host.dataset.folder);
   const plots = new Plots(view);
   const show = async () => {
-    const ranked = sortRows(catalogue, view.get("ungrouped") ? runs : catalogue.grouped(runs), "best", false);
+    const ranked = sortRows(
+      catalogue,
+      view.get("ungrouped") ? runs : catalogue.grouped(runs),
+      "best",
+      false,
+    );
     const headlines = [...new Set(ranked.map(headlineOf))].filter(Boolean).slice(0, MOST_HEADLINES);
-    const blocks = headlines.map((headline) => ranked.filter((row) => headlineOf(row) === headline));
-    const overlaid = await Promise.all(blocks.map((rows) => catalogue.contenders(rows.slice(0, MOST_OVERLAID))));
-    const everySeries = overlaid.flat().flatMap(({ row, loaded }) => loaded.map((run) => run.series.get(row.metric))).filter(Boolean);
+    const blocks = headlines.map((headline) =>
+      ranked.filter((row) => headlineOf(row) === headline),
+    );
+    const overlaid = await Promise.all(
+      blocks.map((rows) => catalogue.contenders(rows.slice(0, MOST_OVERLAID))),
+    );
+    const everySeries = overlaid
+      .flat()
+      .flatMap(({ row, loaded }) => loaded.map((run) => run.series.get(row.metric)))
+      .filter(Boolean);
     plots.clear();
-    const parts = blocks.map((rows, i) => [...overlay(plots, rows, overlaid[i]), sweep(plots, catalogue, rows)]);
+    const parts = blocks.map((rows, i) => [
+      ...overlay(plots, rows, overlaid[i]),
+      sweep(plots, catalogue, rows),
+    ]);
     fill(host, everySeries.length > 0 && plotToolbar(view, everySeries), parts);
   };
   view.on(["ungrouped"], show);
@@ -41,9 +56,20 @@ function overlay(plots, rows, contenders) {
     plots.add(figure, () => curveContent({ traces }));
     return figure;
   });
-  const which = rows.length > shown.length && `The ${goal ? "best" : "first"} ${shown.length} of ${number(rows.length)} are drawn. `;
+  const which =
+    rows.length > shown.length &&
+    `The ${goal ? "best" : "first"} ${shown.length} of ${number(rows.length)} are drawn. `;
   const link = el("a", { href: compareUrl(shown) }, "Compare all their metrics");
-  return [...figures, el("p", { class: "sg-aside" }, which, groupCaveats(shown).map((text) => `${text} `), link)];
+  return [
+    ...figures,
+    el(
+      "p",
+      { class: "sg-aside" },
+      which,
+      groupCaveats(shown).map((text) => `${text} `),
+      link,
+    ),
+  ];
 }
 
 function sweep(plots, catalogue, rows) {
@@ -51,15 +77,31 @@ function sweep(plots, catalogue, rows) {
   const which = goal ? "best" : "last";
   const runs = rows.flatMap((row) => row.runs ?? [row]).filter((run) => run[which] != null);
   if (runs.length < 3) return null;
-  const figures = catalogue.differing(runs, catalogue.varying, true).slice(0, MOST_SWEEP_PLOTS).map((key) => {
-    const title = `${which} ${metric} against ${key}`;
-    const points = runs.map((run) => ({ run, setting: catalogue.setting(run, key), y: run[which] })).filter(({ setting }) => setting !== undefined);
-    const figure = plotFigure(plotAnchor(title), title);
-    const header = `run,${csvText(key)},${csvText(`${which} ${metric}`)}\n`;
-    const saveData = () => saveCsv([header, ...points.map(({ run, setting, y }) => `${csvText(run.id)},${csvText(setting)},${y}\n`)], title);
-    plots.add(figure, () => ({ scene: () => sweepScene(points, key, metric), saveData, fixed: true }));
-    return figure;
-  });
+  const figures = catalogue
+    .differing(runs, catalogue.varying, true)
+    .slice(0, MOST_SWEEP_PLOTS)
+    .map((key) => {
+      const title = `${which} ${metric} against ${key}`;
+      const points = runs
+        .map((run) => ({ run, setting: catalogue.setting(run, key), y: run[which] }))
+        .filter(({ setting }) => setting !== undefined);
+      const figure = plotFigure(plotAnchor(title), title);
+      const header = `run,${csvText(key)},${csvText(`${which} ${metric}`)}\n`;
+      const saveData = () =>
+        saveCsv(
+          [
+            header,
+            ...points.map(({ run, setting, y }) => `${csvText(run.id)},${csvText(setting)},${y}\n`),
+          ],
+          title,
+        );
+      plots.add(figure, () => ({
+        scene: () => sweepScene(points, key, metric),
+        saveData,
+        fixed: true,
+      }));
+      return figure;
+    });
   return figures.length > 0 && el("div", { class: "sg-grid" }, figures);
 }
 
@@ -71,16 +113,28 @@ function sweepScene(points, key, metric) {
   if (numeric && values.length > MOST_CATEGORIES / 2) {
     const range = extent([values.map(Number)]);
     scene.kind = range[0] > 0 && range[1] / range[0] >= 20 ? "logX" : "linear";
-    scene.x = scene.kind === "logX" ? padded(range.map(Math.log10), 0.06).map((exponent) => 10 ** exponent) : padded(range, 0.06);
+    scene.x =
+      scene.kind === "logX"
+        ? padded(range.map(Math.log10), 0.06).map((exponent) => 10 ** exponent)
+        : padded(range, 0.06);
   } else {
     values.sort(numeric ? (a, b) => a - b : undefined);
     const room = Math.max(4, Math.floor(48 / values.length));
     const label = (text) => (text.length > room ? `…${text.slice(1 - room)}` : text);
-    Object.assign(scene, { kind: "category", categories: values.map(shortSetting).map(label), x: [-0.5, values.length - 0.5] });
+    Object.assign(scene, {
+      kind: "category",
+      categories: values.map(shortSetting).map(label),
+      x: [-0.5, values.length - 0.5],
+    });
     place = (setting) => values.indexOf(setting);
   }
   scene.dots = points.map(({ run, setting, y }) => ({
-    x: place(setting), y, size: 8, color: "--sg-dot", label: run.name, rows: [`${key}: ${setting}`, `${metric}: ${number(y)}`],
+    x: place(setting),
+    y,
+    size: 8,
+    color: "--sg-dot",
+    label: run.name,
+    rows: [`${key}: ${setting}`, `${metric}: ${number(y)}`],
   }));
   scene.notes.push(`${counted(points.length, "run")}, a dot each.`);
   return scene;

@@ -34,8 +34,15 @@ export function tick(value, ticks) {
   const largest = Math.max(...ticks.map(Math.abs));
   const size = Math.abs(value);
   if (size === 0 || (size < largest * 1e-12 && Math.min(...ticks) < 0)) return "0";
-  if (size < 1e-3 || size >= 1e12) return tidy(value).toExponential().replace("+", "");
+  const evenlySpaced =
+    Math.abs((ticks[1] - ticks[0]) / (ticks.at(-1) - ticks.at(-2)) - 1) < 1e-3 && ticks.length > 2;
+  if ((evenlySpaced ? largest : size) < 1e-3 || size >= 1e12)
+    return tidy(value).toExponential().replace("+", "");
   const [scale, suffix] = size >= 1e9 ? [1e9, "B"] : size >= 1e6 ? [1e6, "M"] : [1e3, "k"];
-  const short = largest >= 1e4 && size >= 1e3 && ticks.every((x) => `${tidy(x / scale)}`.length < 7);
-  return short ? tidy(value / scale) + suffix : size >= 1e4 && Number.isInteger(value) ? number(value) : `${tidy(value)}`;
+  const short =
+    largest >= 1e4 && size >= 1e3 && ticks.every((x) => `${tidy(x / scale)}`.length < 7);
+  if (short) return tidy(value / scale) + suffix;
+  if (size >= 1e4 && Number.isInteger(value)) return number(value);
+  const decimals = (x) => `${tidy(x)}`.match(/\.(\d+)$/)?.[1].length ?? 0;
+  return value.toFixed(Math.max(decimals(value), ...(evenlySpaced ? ticks.map(decimals) : [])));
 }

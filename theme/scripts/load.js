@@ -43,7 +43,11 @@ export const loadRun = remembered(async (id) => {
     return unpack((await loadScript(runUrl(id, `curves~${file}.js`))).arrays[position]);
   });
   const series = index.series.map((one) => ({
-    ...one, id, last: parseNumber(one.last), array, seconds: index.seconds,
+    ...one,
+    id,
+    last: parseNumber(one.last),
+    array,
+    seconds: index.seconds,
   }));
   return { ...index, id, series: new Map(series.map((one) => [one.name, one])) };
 });

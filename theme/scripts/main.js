@@ -16,7 +16,10 @@ const STARTERS = {
   ".sg-board": startBoard,
   ".sg-compare": startComparePage,
   "[data-embed]": startEmbed,
-  ".sg-embedded": (mark) => addTableTools(mark.nextElementSibling.closest("table") ?? mark.nextElementSibling.querySelector("table")),
+  ".sg-embedded": (mark) =>
+    addTableTools(
+      mark.nextElementSibling.closest("table") ?? mark.nextElementSibling.querySelector("table"),
+    ),
   ".sg-moved": (link) => location.replace(link.href + location.search + location.hash),
 };
 
@@ -37,10 +40,12 @@ function startPage() {
     for (const node of document.querySelectorAll(`${selector}:not([data-started])`)) {
       node.dataset.started = "";
       // After Material's own work on the page, which wraps the tables.
-      Promise.resolve(node).then(start).catch((error) => {
-        node.append(el("p", { class: "sg-empty" }, error.message));
-        console.error(error);
-      });
+      Promise.resolve(node)
+        .then(start)
+        .catch((error) => {
+          node.append(el("p", { class: "sg-empty" }, error.message));
+          console.error(error);
+        });
     }
   }
 }

@@ -87,7 +87,9 @@ export function band(curves, t95, most = 1500) {
   const sorted = curves.map(byX);
   const x = commonGrid(sorted, most);
   const columns = sorted.map((curve) => interpolate(curve, x));
-  const spreads = Array.from(x, (_, i) => spread(columns.map((y) => y[i]).filter(Number.isFinite), t95));
+  const spreads = Array.from(x, (_, i) =>
+    spread(columns.map((y) => y[i]).filter(Number.isFinite), t95),
+  );
   return {
     x,
     y: Float64Array.from(spreads, (one) => one.mean),
@@ -108,7 +110,9 @@ function commonGrid(curves, most) {
     if (steps.size <= most) return Float64Array.from(steps).sort();
   }
   const [low, high] = extent(curves.map(({ x }) => x));
-  return Float64Array.from({ length: most }, (_, i) => Math.min(low + ((high - low) * i) / (most - 1), high));
+  return Float64Array.from({ length: most }, (_, i) =>
+    Math.min(low + ((high - low) * i) / (most - 1), high),
+  );
 }
 
 function interpolate({ x, y }, grid) {

@@ -11,12 +11,19 @@ const MOST_CANVASES = 36;
 const KEY_SYMBOLS = { checkpoint: "▲", best: "○", finding: "◇", "non-finite": "✕", restart: "┊" };
 
 export function plotFigure(id, title, wide) {
-  return el("figure", { id, class: wide ? "sg-plot sg-wide" : "sg-plot" }, el("figcaption", {}, title));
+  return el(
+    "figure",
+    { id, class: wide ? "sg-plot sg-wide" : "sg-plot" },
+    el("figcaption", {}, title),
+  );
 }
 
 /** Python's `anchor("plot", name)`. */
 export function plotAnchor(name) {
-  const encoded = encodeURIComponent(name).replace(/[!'()*]/g, (c) => `%${c.charCodeAt(0).toString(16).toUpperCase()}`);
+  const encoded = encodeURIComponent(name).replace(
+    /[!'()*]/g,
+    (c) => `%${c.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
   return `plot-${encoded.replaceAll("%2F", "/").replaceAll("%20", "+")}`;
 }
 
@@ -38,9 +45,13 @@ export class Plots {
 
   constructor(view) {
     this.view = view;
-    this.observer = new IntersectionObserver((changes) => this.#scrolled(changes), { rootMargin: "300px" });
+    this.observer = new IntersectionObserver((changes) => this.#scrolled(changes), {
+      rootMargin: "300px",
+    });
     view.on(["smooth", "log", "x", "zoom"], () => this.redraw());
-    new MutationObserver(() => this.redraw()).observe(document.body, { attributeFilter: ["data-md-color-scheme"] });
+    new MutationObserver(() => this.redraw()).observe(document.body, {
+      attributeFilter: ["data-md-color-scheme"],
+    });
   }
 
   /** `makeContent` is called when the figure first comes into view. */
@@ -106,11 +117,31 @@ class Plot {
     this.title = figure.querySelector("figcaption").textContent;
     this.host = el("div", { class: "sg-canvas" });
     this.key = el("p", { class: "sg-key" });
-    this.reset = button("Reset zoom", () => view.set({ zoom: "" }), { class: "sg-quiet", hidden: true });
-    const area = el("div", { class: "sg-area", role: "img", "aria-label": `Plot of ${this.title}`, dblclick: () => view.set({ zoom: "" }) }, this.host);
+    this.reset = button("Reset zoom", () => view.set({ zoom: "" }), {
+      class: "sg-quiet",
+      hidden: true,
+    });
+    const area = el(
+      "div",
+      {
+        class: "sg-area",
+        role: "img",
+        "aria-label": `Plot of ${this.title}`,
+        dblclick: () => view.set({ zoom: "" }),
+      },
+      this.host,
+    );
     const download = icon("M8 2.5v8M4.8 7.5L8 10.7l3.2-3.2M3 13.5h10");
     const label = `Download ${this.title}`;
-    const tools = [this.reset, linkButton(figure.id, this.title), menu(download, () => this.#downloads(), { class: "sg-quiet", title: label, "aria-label": label })];
+    const tools = [
+      this.reset,
+      linkButton(figure.id, this.title),
+      menu(download, () => this.#downloads(), {
+        class: "sg-quiet",
+        title: label,
+        "aria-label": label,
+      }),
+    ];
     figure.append(el("div", { class: "sg-tools" }, tools), area, this.key);
     addTooltip(area, () => this);
   }
@@ -138,7 +169,8 @@ class Plot {
     this.figure.bokeh = this.canvas.plot; // for people, and tests, in the console
     this.canvas.onZoom((start, end) => {
       const short = (x) => Number(x.toPrecision(9));
-      if (this.scene.axis) this.view.set({ zoom: `${short(start)},${short(end)},${this.scene.axis}` });
+      if (this.scene.axis)
+        this.view.set({ zoom: `${short(start)},${short(end)},${this.scene.axis}` });
     });
     if (this.content.fixed) this.canvas.plot.toolbar.active_drag = null;
   }
@@ -150,19 +182,29 @@ class Plot {
   }
 
   #describe(scene) {
-    const named = !this.content.sharedLegend && (scene.lines.length > 1 || scene.lines.some(({ label }) => label !== this.title));
+    const named =
+      !this.content.sharedLegend &&
+      (scene.lines.length > 1 || scene.lines.some(({ label }) => label !== this.title));
     const kinds = new Set([...scene.marks, ...scene.rules].map(({ kind }) => kind));
     fill(
       this.key,
       named && scene.lines.map((line) => el("span", {}, swatch(line), line.label)),
-      [...kinds].map((kind) => el("span", {}, el("i", { class: `sg-key-${kind}`, "aria-hidden": "true" }, KEY_SYMBOLS[kind]), kind)),
+      [...kinds].map((kind) =>
+        el(
+          "span",
+          {},
+          el("i", { class: `sg-key-${kind}`, "aria-hidden": "true" }, KEY_SYMBOLS[kind]),
+          kind,
+        ),
+      ),
       [...new Set(scene.notes)].map((note) => el("span", {}, note)),
     );
     this.reset.hidden = !scene.zoomed;
   }
 
   #downloads() {
-    const item = (label, save) => button(label, () => save().catch((error) => say(error.message)), { class: null });
+    const item = (label, save) =>
+      button(label, () => save().catch((error) => say(error.message)), { class: null });
     return [
       item("SVG", () => savePicture(this.scene, this.title, "svg")),
       item("PNG", () => savePicture(this.scene, this.title, "png")),

@@ -17,8 +17,13 @@ const FIELDS = {
 };
 const NICKNAMES = { lr: "learning_rate", learning_rate: "lr", bs: "batch_size" };
 const TESTS = {
-  "<": (order) => order < 0, "<=": (order) => order <= 0, ">": (order) => order > 0,
-  ">=": (order) => order >= 0, "=": (order) => order === 0, "==": (order) => order === 0, "!=": (order) => order !== 0,
+  "<": (order) => order < 0,
+  "<=": (order) => order <= 0,
+  ">": (order) => order > 0,
+  ">=": (order) => order >= 0,
+  "=": (order) => order === 0,
+  "==": (order) => order === 0,
+  "!=": (order) => order !== 0,
 };
 
 /** A column is one of FIELDS, or a setting's key after a dot. */
@@ -27,9 +32,10 @@ export function valueOf(catalogue, row, column) {
 }
 
 /** A number where the value is one, or else text that sorts `v2` before `v10`. */
-function sortable(value) {
+export function sortable(value) {
   if (value == null || value === "null" || value === "varies") return null;
-  if (typeof value === "number" || (value.trim() && Number.isFinite(Number(value)))) return Number(value);
+  if (typeof value === "number" || (value.trim() && Number.isFinite(Number(value))))
+    return Number(value);
   return value.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(12, "0"));
 }
 
@@ -52,8 +58,13 @@ export function filterRuns(catalogue, runs, text) {
     }
     const negated = /^-./.test(term);
     const word = term.slice(negated ? 1 : 0).toLowerCase();
-    const inSettings = catalogue.pairs.map(([, value]) => word.length > 2 && value.toLowerCase().includes(word));
-    kept = kept.filter((run) => negated !== (wordsOf(run).includes(word) || run.pairs.some((pair) => inSettings[pair])));
+    const inSettings = catalogue.pairs.map(
+      ([, value]) => word.length > 2 && value.toLowerCase().includes(word),
+    );
+    kept = kept.filter(
+      (run) =>
+        negated !== (wordsOf(run).includes(word) || run.pairs.some((pair) => inSettings[pair])),
+    );
     if (key && !kept.length) unknown.push(key);
   }
   return { kept, unknown };
@@ -61,23 +72,38 @@ export function filterRuns(catalogue, runs, text) {
 
 function wordsOf(run) {
   const kinds = run.findings?.map(([, kind]) => kind);
-  return (run.words ??= [run.id, run.name, run.trainer, run.status, run.metric, run.tags, kinds].join(" ").toLowerCase());
+  return (run.words ??= [run.id, run.name, run.trainer, run.status, run.metric, run.tags, kinds]
+    .join(" ")
+    .toLowerCase());
 }
 
 /** `lr` finds `optimizer.lr` too; a run is judged by the first of these that it has. */
 function columnsNamed(catalogue, key) {
   const lower = key.toLowerCase();
   const names = [lower, ...(Object.hasOwn(NICKNAMES, lower) ? [NICKNAMES[lower]] : [])];
-  const matching = (test) => names.flatMap((name) => catalogue.keys.filter((other) => test(other.toLowerCase(), name)));
-  const settings = [...matching((other, name) => other === name), ...matching((other, name) => /[./]$/.test(other.slice(0, -name.length)) && other.endsWith(name))];
+  const matching = (test) =>
+    names.flatMap((name) => catalogue.keys.filter((other) => test(other.toLowerCase(), name)));
+  const settings = [
+    ...matching((other, name) => other === name),
+    ...matching(
+      (other, name) => /[./]$/.test(other.slice(0, -name.length)) && other.endsWith(name),
+    ),
+  ];
   return [...(Object.hasOwn(FIELDS, lower) ? [lower] : []), ...settings.map((name) => `.${name}`)];
 }
 
 function comparison(catalogue, columns, operator, wanted) {
   const target = sortable(wanted);
   return (run) => {
-    const value = sortable(columns.map((column) => valueOf(catalogue, run, column)).find((found) => found != null));
-    if (value === null || typeof value !== typeof target) return operator.endsWith("=") && !"<>".includes(operator[0]) && (value === target) === (operator !== "!=");
+    const value = sortable(
+      columns.map((column) => valueOf(catalogue, run, column)).find((found) => found != null),
+    );
+    if (value === null || typeof value !== typeof target)
+      return (
+        operator.endsWith("=") &&
+        !"<>".includes(operator[0]) &&
+        (value === target) === (operator !== "!=")
+      );
     return TESTS[operator](order(value, target));
   };
 }
@@ -88,22 +114,32 @@ export function sortRows(catalogue, rows, column, reversed) {
   const blocks = ranked ? blockOrder(rows) : null;
   const keyed = rows.map((row) => ({
     row,
-    block: ranked ? blocks.get(headlineOf(row)) : 0,
+    // A run that diverged is no winner, however good it once was.
+    block: ranked ? 2 * blocks.get(headlineOf(row)) + Number(Boolean(row.diverged)) : 0,
     key: sortable(valueOf(catalogue, row, column)),
     sign: (ranked && row.goal === "max") === reversed ? 1 : -1,
   }));
-  keyed.sort((a, b) => a.block - b.block || (a.key === null) - (b.key === null) || (a.key === null ? 0 : a.sign * order(a.key, b.key)));
+  keyed.sort(
+    (a, b) =>
+      a.block - b.block ||
+      (a.key === null) - (b.key === null) ||
+      (a.key === null ? 0 : a.sign * order(a.key, b.key)) ||
+      order(a.row.place, b.row.place),
+  );
   return keyed.map(({ row }) => row);
 }
 
 export function headlineOf(row) {
-  return row.metric == null ? "" : `${row.goal} ${row.metric}`;
+  return row.metric == null ? "" : `${row.goal ?? "any"} ${row.metric}`;
 }
 
-/** The most common headline first, and the runs with none last. */
+/** The most common headline first; then those with no direction, and the runs with none. */
 function blockOrder(rows) {
   const counts = new Map();
-  for (const row of rows) counts.set(headlineOf(row), (counts.get(headlineOf(row)) ?? 0) + (row.runs?.length ?? 1));
-  const sorted = [...counts].sort(([a, m], [b, n]) => !a - !b || n - m);
+  for (const row of rows)
+    counts.set(headlineOf(row), (counts.get(headlineOf(row)) ?? 0) + (row.runs?.length ?? 1));
+  const sorted = [...counts].sort(
+    ([a, m], [b, n]) => !a - !b || !/^m/.test(a) - !/^m/.test(b) || n - m,
+  );
   return new Map(sorted.map(([headline], position) => [headline, position]));
 }

@@ -13,7 +13,9 @@ export async function startRunPage(head) {
   const page = head.parentElement;
   const figures = [...page.querySelectorAll("figure[data-plot]")];
   addLinks(page, head.dataset.run, figures.length > 0);
-  page.querySelectorAll("table").forEach((table) => table.closest(".sg-notes") || addTableTools(table));
+  page
+    .querySelectorAll("table")
+    .forEach((table) => table.closest(".sg-notes") || addTableTools(table));
   if (!figures.length) return;
   const [run] = await Promise.all([loadRun(head.dataset.run), loadBokeh()]);
   const view = new View();
@@ -21,17 +23,25 @@ export async function startRunPage(head) {
   const metricsOf = (figure) => run.plots[figure.dataset.plot].metrics;
   for (const figure of figures) {
     plots.add(figure, () => {
-      const traces = metricsOf(figure).map((name, i) => ({ label: name, ...styleOf(i), members: [run.series.get(name)] }));
+      const traces = metricsOf(figure).map((name, i) => ({
+        label: name,
+        ...styleOf(i),
+        members: [run.series.get(name)],
+      }));
       return curveContent({ traces, run, headline: figure.matches(".sg-wide") });
     });
   }
   const noMatch = el("p", { class: "sg-empty", hidden: true }, "No plot matches the filter.");
-  page.querySelector(".sg-controls").replaceWith(plotToolbar(view, [...run.series.values()], metricFilter(view)), noMatch);
+  page
+    .querySelector(".sg-controls")
+    .replaceWith(plotToolbar(view, [...run.series.values()], metricFilter(view)), noMatch);
   const applyFilter = () => {
     const passes = passesFilter(view);
     for (const figure of figures) figure.hidden = !passes(metricsOf(figure));
     for (const grid of page.querySelectorAll(".sg-grid")) {
-      grid.hidden = grid.previousElementSibling.hidden = [...grid.children].every((figure) => figure.hidden);
+      grid.hidden = grid.previousElementSibling.hidden = [...grid.children].every(
+        (figure) => figure.hidden,
+      );
     }
     noMatch.hidden = figures.some((figure) => !figure.hidden);
   };
@@ -47,7 +57,13 @@ function addLinks(page, id, hasPlots) {
     name.after(linkButton(name.id, `checkpoint ${name.textContent}`));
   }
   const citation = page.querySelector(".sg-citation");
-  citation?.after(el("div", { class: "sg-table-tools" }, button("Copy BibTeX", () => copy(withUrl(citation.textContent), "the BibTeX entry"))));
+  citation?.after(
+    el(
+      "div",
+      { class: "sg-table-tools" },
+      button("Copy BibTeX", () => copy(withUrl(citation.textContent), "the BibTeX entry")),
+    ),
+  );
   if (citation) citation.textContent = withUrl(citation.textContent);
 }
 

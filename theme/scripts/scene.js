@@ -25,7 +25,12 @@ export async function curveScene({ traces, run, headline, notes = [] }, view) {
   const everySeries = traces.flatMap((trace) => [...trace.members, ...(trace.leftOut ?? [])]);
   const axis = axisFor(everySeries, view.get("x"));
   const zoom = view.zoomOf(axis.key);
-  const scene = { ...emptyScene(axis.label), axis: axis.key, zoomed: Boolean(zoom), notes: [...notes] };
+  const scene = {
+    ...emptyScene(axis.label),
+    axis: axis.key,
+    zoomed: Boolean(zoom),
+    notes: [...notes],
+  };
   // An overview has only the extremes: enough to draw, but not to average or to zoom into.
   const load = async (series, averaged) =>
     split(series, await loadColumns(series, averaged || zoom || view.smoothing), axis);
@@ -36,8 +41,22 @@ export async function curveScene({ traces, run, headline, notes = [] }, view) {
     })),
   );
   traces.forEach((trace, i) => addTrace(scene, trace, loaded[i], view.smoothing, zoom));
-  if (run) addEvents(scene, run, loaded.map(({ members }) => members[0]), headline);
-  scene.x = zoom ?? padded(extent([...scene.lines, ...scene.faint].map(({ x }) => x).concat([scene.marks.map(({ x }) => x)])), 0.015, 1);
+  if (run)
+    addEvents(
+      scene,
+      run,
+      loaded.map(({ members }) => members[0]),
+      headline,
+    );
+  scene.x =
+    zoom ??
+    padded(
+      extent(
+        [...scene.lines, ...scene.faint].map(({ x }) => x).concat([scene.marks.map(({ x }) => x)]),
+      ),
+      0.022,
+      1,
+    );
   chooseScale(scene, view.get("log"));
   return scene;
 }
@@ -46,14 +65,17 @@ function axisFor(everySeries, wanted) {
   const allHave = (column) => everySeries.every((series) => series.overview[column]);
   if (wanted === "time" && allHave("time")) {
     const longest = Math.max(...everySeries.map((series) => series.seconds));
-    const [per, label] = longest > 7200 ? [3600, "hours"] : longest > 180 ? [60, "minutes"] : [1, "seconds"];
+    const [per, label] =
+      longest > 7200 ? [3600, "hours"] : longest > 180 ? [60, "minutes"] : [1, "seconds"];
     return { key: label, label, column: "time", per };
   }
   if ((wanted === "epoch" || !allHave("step")) && allHave("epoch")) {
     return { key: "epoch", label: "epoch", column: "epoch", per: 1 };
   }
-  if (!allHave("step")) return { key: "point", label: "point (no step was logged)", column: "position", per: 1 };
-  return { key: everySeries[0].unit, label: everySeries[0].unit, column: "step", per: 1 };
+  if (!allHave("step"))
+    return { key: "point", label: "point (no step was logged)", column: "position", per: 1 };
+  const { unit } = everySeries[0];
+  return { key: unit, label: unit === "update" ? "step" : unit, column: "step", per: 1 };
 }
 
 /** The points that count, and the superseded tails and other attempts as further curves. */
@@ -79,11 +101,20 @@ function addTrace(scene, trace, { members, leftOut }, smoothing, zoom) {
   const { label, color, dash, t95 } = trace;
   const visible = (curve) => decimate(within(curve, zoom));
   const smoothed = members.map(({ x, y }) => ({ x, y: smooth(y, smoothing) }));
-  const behind = t95 ? [...smoothed, ...leftOut.map(({ x, y }) => ({ x, y: smooth(y, smoothing) }))] : smoothing ? members : [];
+  const behind = t95
+    ? [...smoothed, ...leftOut.map(({ x, y }) => ({ x, y: smooth(y, smoothing) }))]
+    : smoothing
+      ? members
+      : [];
   scene.faint.push(...behind.map((curve) => ({ ...visible(curve), color })));
   for (const member of [...members, ...leftOut]) markNonFinite(scene, visible(member), label);
   if (!members.length) return;
-  const line = t95 ? band(smoothed.map((curve) => within(curve, zoom)), t95) : visible(smoothed[0]);
+  const line = t95
+    ? band(
+        smoothed.map((curve) => within(curve, zoom)),
+        t95,
+      )
+    : visible(smoothed[0]);
   const raw = !t95 && smoothing ? within(members[0], zoom) : null;
   scene.lines.push({ ...line, raw, label, color, dash });
   addDots(scene, line, color);
@@ -115,7 +146,10 @@ function addBand(scene, { x, y, interval }, color) {
     if (interval[i] != null) stretch.push(i);
     else if (stretch.length) {
       const back = stretch.toReversed();
-      const edge = [...stretch.map((k) => y[k] + interval[k]), ...back.map((k) => y[k] - interval[k])];
+      const edge = [
+        ...stretch.map((k) => y[k] + interval[k]),
+        ...back.map((k) => y[k] - interval[k]),
+      ];
       scene.bands.push({ x: [...stretch, ...back].map((k) => x[k]), y: edge, color });
       stretch = [];
     }
@@ -125,7 +159,13 @@ function addBand(scene, { x, y, interval }, color) {
 
 function markNonFinite(scene, { x, y }, label) {
   y.forEach((value, i) => {
-    if (!Number.isFinite(value)) scene.marks.push({ kind: "non-finite", x: x[i], text: `${label}: ${number(value)}`, quiet: true });
+    if (!Number.isFinite(value))
+      scene.marks.push({
+        kind: "non-finite",
+        x: x[i],
+        text: `${label}: ${number(value)}`,
+        quiet: true,
+      });
   });
 }
 
@@ -140,11 +180,14 @@ function addEvents(scene, run, curves, isHeadline) {
   const place = (event) => {
     if (event.unit !== unit || event.step == null) return null;
     if (scene.axis === unit) return event.step;
-    return curves.map((curve) => pointAt(curve, event.step)).find((point) => point?.exact)?.x ?? null;
+    return (
+      curves.map((curve) => pointAt(curve, event.step)).find((point) => point?.exact)?.x ?? null
+    );
   };
   for (const restart of run.restarts) {
     const x = place(restart);
-    if (x != null) scene.rules.push({ kind: "restart", x, text: `${restart.kind} at ${unit} ${number(restart.step)}` });
+    if (x != null)
+      scene.rules.push({ kind: "restart", x, text: `${restart.kind} at ${number(restart.step)}` });
   }
   for (const saved of isHeadline ? run.checkpoints : []) {
     const x = saved.attempt === shown >> 1 ? place(saved) : null;
@@ -153,7 +196,9 @@ function addEvents(scene, run, curves, isHeadline) {
   const best = run.headline?.best && { ...run.headline.best, metric: run.headline.metric };
   const noted = [
     ...(best ? [{ ...best, kind: "best", text: `best: ${number(best.value)}` }] : []),
-    ...run.findings.filter(({ kind }) => kind !== "restarted").map((one) => ({ ...one, kind: "finding", text: one.kind.replaceAll("_", " ") })),
+    ...run.findings
+      .filter(({ kind }) => kind !== "restarted")
+      .map((one) => ({ ...one, kind: "finding", text: one.kind.replaceAll("_", " ") })),
   ];
   for (const { metric, step, kind, text } of noted) {
     const curve = curves.find(({ series }) => series.name === metric);
@@ -179,7 +224,10 @@ function chooseScale(scene, wantsLog) {
   // Two seeds give a band many times wider than the curves, which it must not flatten.
   const outer = extent([range ?? [], ...scene.bands.map(inView)]);
   const slack = range && (range[1] - range[0]) / 3;
-  scene.y = padded(range && [Math.max(outer[0], range[0] - slack), Math.min(outer[1], range[1] + slack)], 0.07);
+  scene.y = padded(
+    range && [Math.max(outer[0], range[0] - slack), Math.min(outer[1], range[1] + slack)],
+    0.07,
+  );
 }
 
 /** A constant gets a range around itself, so that 1e-4 does not look like 0. */

@@ -5,13 +5,20 @@ export function adoptSearchWorker(fileName, source) {
   const BrowserWorker = window.Worker;
   const searching = new Promise((resolve) => {
     if (new URLSearchParams(location.search).has("q")) resolve();
-    document.addEventListener("focusin", (event) => event.target.matches(".md-search__input") && resolve());
+    document.addEventListener(
+      "focusin",
+      (event) => event.target.matches(".md-search__input") && resolve(),
+    );
   });
   window.Worker = class extends BrowserWorker {
     constructor(url, options) {
       const isSearch = String(url).endsWith(fileName);
-      super(isSearch ? URL.createObjectURL(new Blob([source], { type: "text/javascript" })) : url, options);
-      if (isSearch) this.postMessage = (message) => searching.then(() => super.postMessage(message));
+      super(
+        isSearch ? URL.createObjectURL(new Blob([source], { type: "text/javascript" })) : url,
+        options,
+      );
+      if (isSearch)
+        this.postMessage = (message) => searching.then(() => super.postMessage(message));
     }
   };
 }

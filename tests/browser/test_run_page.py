@@ -1,0 +1,157 @@
+import io
+import math
+import re
+
+import pandas as pd
+import pytest
+from browser_helpers import cells, clipboard, download, drag, figure, layer, ranges, wait_for
+from playwright.sync_api import expect
+
+TUNED = "runs/tuned/index.html"
+
+
+def test_headline_plot_holds_train_eval_and_checkpoints(page, base):
+    page.goto(base + TUNED)
+    plot = figure(page, "plot-eval_loss")
+    lines = layer(plot, "lines")
+    drawn = dict(zip(lines["label"], zip(lines["xs"], lines["ys"], strict=True), strict=True))
+    assert drawn == {
+        "eval_loss": ([20, 40, 60], [0.9, 0.4, 0.7]),
+        "loss": ([10, 20, 30, 40, 50, 60], [1.0, 0.8, 0.6, 0.5, 0.4, 0.1 + 0.2]),
+    }
+    marks = layer(plot, "marks")
+    marked = list(zip(marks["marker"], marks["x"], strict=True))
+    assert [x for marker, x in marked if marker == "triangle"] == [20, 40, 50]
+    assert ("circle", 40) in marked
+    plot.locator(".sg-area").hover()
+    expect(plot.locator(".sg-tooltip")).to_contain_text(re.compile(r"step [34]0.*loss0\.[56]"))
+
+
+def test_non_finite_values_are_gaps_and_marks(page, base):
+    page.goto(base + TUNED)
+    plot = figure(page, "plot-grad_norm")
+    assert [math.isnan(y) for y in layer(plot, "lines")["ys"][0]] == [0, 0, 0, 1, 1, 0]
+    marks = layer(plot, "marks")
+    assert [x for x, m in zip(marks["x"], marks["marker"], strict=True) if m == "x"] == [40, 50]
+
+
+def test_smoothing_is_debiased_and_lies_over_the_raw_line(page, base):
+    page.goto(base + TUNED + "?smooth=0.9")
+    plot = figure(page, "plot-grad_norm")
+    assert layer(plot, "lines")["ys"][0][:3] == pytest.approx([10, 4.737, 2.989], abs=5e-4)
+    assert layer(plot, "faint")["ys"][0][:3] == [10, 0, 0]
+
+
+def test_the_view_goes_into_the_url_and_comes_back(page, base):
+    page.goto(base + TUNED)
+    other = figure(page, "plot-grad_norm")
+    plot = figure(page, "plot-eval_loss")
+    page.get_by_label("x axis").select_option("epoch")
+    wait_for(plot, "plot.x_range.end < 2")
+    drag(plot, 0.4, 0.7)
+    wait_for(plot, "plot.x_range.start > 0.5")
+    zoomed = ranges(plot)["x"]
+    other.scroll_into_view_if_needed()
+    wait_for(other, f"Math.abs(plot.x_range.start - {zoomed[0]}) < 1e-6")
+    page.get_by_label("Log scale").check()
+    page.get_by_label("Smoothing").fill("3")
+    page.get_by_label("Filter metrics").fill("eval")
+    expect(other).to_be_hidden()
+    expect(page).to_have_url(re.compile(r"x=epoch&zoom=.*&log=1&smooth=0.6&metrics=eval"))
+    page.reload()
+    plot = figure(page, "plot-eval_loss")
+    assert ranges(plot)["x"] == pytest.approx(zoomed)
+    assert plot.evaluate("(figure) => figure.bokeh.y_scale.type") == "LogScale"
+    expect(other).to_be_hidden()
+    plot.get_by_role("button", name="Reset zoom").click()
+    wait_for(plot, "plot.x_range.start < 0.25")
+
+
+def test_a_resume_draws_the_later_values_and_downloads_all(page, base):
+    page.goto(base + "runs/resumed/index.html")
+    plot = figure(page, "plot-loss")
+    lines = layer(plot, "lines")
+    assert lines["xs"] == [list(range(200))]
+    assert lines["ys"][0][100] == 2 - 150 / 250
+    assert layer(plot, "faint")["xs"] == [list(range(100, 150))]
+    assert layer(plot, "rules")["x"] == [100]
+    points = pd.read_csv(io.BytesIO(download(plot, "CSV")), dtype={"value": str})
+    assert list(map(float, points["value"])) == [2 - i / 250 for i in range(250)]
+    assert points["superseded"].sum() == 50
+
+
+def test_a_thinned_curve_keeps_its_spike_and_zooms_to_every_point(page, base):
+    page.goto(base + "runs/long/index.html")
+    plot = figure(page, "plot-loss")
+    lines = layer(plot, "lines")
+    assert len(lines["xs"][0]) <= 2000
+    assert lines["xs"][0][lines["ys"][0].index(77)] == 31_337
+    page.goto(base + "runs/long/index.html?zoom=31300,31400,step&smooth=0.9")
+    plot = figure(page, "plot-loss")
+    assert layer(plot, "faint")["xs"] == [list(range(31_299, 31_402))]
+    points = pd.read_csv(io.BytesIO(download(plot, "CSV")))
+    expected = points["value"].ewm(alpha=0.1).mean()[31_299:31_402]
+    assert layer(plot, "lines")["ys"][0] == pytest.approx(list(expected))
+    assert len(points) == 50_000
+
+
+def test_one_small_value_is_visible_and_unlike_zero(page, base):
+    page.goto(base + "runs/ppo_lr3e-4_seed1/index.html")
+    plot = figure(page, "plot-reward")
+    assert layer(plot, "dots")["y"] == [1e-4]
+    low, high = ranges(plot)["y"]
+    assert 0 < low < 1e-4 < high < 2e-4
+
+
+def test_pictures_stand_alone(page, base):
+    page.emulate_media(color_scheme="dark")
+    page.goto(base + TUNED)
+    plot = figure(page, "plot-eval_loss")
+    assert layer(plot, "lines")["color"][0] == "#56b4e9"
+    svg = download(plot, "SVG").decode()
+    assert ">eval_loss</text>" in svg
+    assert 'stroke="rgb(0,114,178)"' in svg
+    assert download(plot, "PNG").startswith(b"\x89PNG")
+
+
+def test_plots_follow_the_theme_switch(page, base):
+    page.goto(base + TUNED)
+    plot = figure(page, "plot-eval_loss")
+    page.get_by_title("Switch to dark mode").click()
+    wait_for(plot, "plot.document.get_model_by_name('lines').data.color[0] === '#56b4e9'")
+
+
+def test_links_tables_and_citation_copy(page, hosted):
+    page.goto(hosted + TUNED)
+    figure(page, "plot-eval_loss")
+    page.get_by_label("Copy a link to checkpoint checkpoint-40").click()
+    assert clipboard(page) == "https://example.org/repo/runs/tuned/#checkpoint-40"
+    page.get_by_label("Copy the table").first.click()
+    page.get_by_role("button", name="LaTeX").click()
+    assert r"eval\_loss" in clipboard(page)
+    page.get_by_label("Copy the table").first.click()
+    page.get_by_role("button", name="Markdown").click()
+    assert "| checkpoint-50 | 50 | 0.4 (from step 40) |" in clipboard(page)
+    page.get_by_role("button", name="Copy BibTeX").click()
+    assert "url = {https://example.org/repo/runs/tuned/}" in clipboard(page)
+
+
+def test_a_finding_leads_to_its_plot(page, base):
+    page.goto(base + TUNED)
+    page.get_by_role("link", name="See grad_norm").click()
+    expect(page.locator("#plot-grad_norm")).to_be_in_viewport()
+
+
+def test_an_alias_redirects_with_its_anchor(page, base):
+    page.goto(base + "runs/old/name/index.html#checkpoint-40")
+    expect(page).to_have_url(base + TUNED + "#checkpoint-40")
+
+
+def test_the_numbers_are_there_without_javascript(browser, site):
+    page = browser.new_page(java_script_enabled=False)
+    page.goto((site / "index.html").as_uri())
+    page.get_by_role("link", name="tuned").click()
+    row = ["eval_loss", "", "0.9", "0.7", "0.4", "0.9"]
+    assert row in cells(page.locator("#metrics + table"))
+    expect(page.locator("figure").first).to_be_hidden()
+    page.close()
