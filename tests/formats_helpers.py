@@ -9,7 +9,10 @@ from hypothesis import settings
 from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.summary.writer.record_writer import masked_crc32c
 
+from sitegen.ingest.discover import discover
+from sitegen.ingest.read import read_source
 from sitegen.readers.core.wandb_schema import HistoryItem, Record
+from sitegen.settings import Settings
 
 FIXTURES = Path(__file__).with_name("fixtures") / "writers"
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
@@ -80,3 +83,25 @@ def cells(table):
         }
         for name, column in table.columns.items()
     }
+
+
+def read_runs(root):
+    """The runs below a folder by id, as read, before redaction."""
+    options = Settings(runs=(str(root),))
+    return {
+        run.id: run for found in discover(options).sources for run in read_source(found, options)
+    }
+
+
+def only_run(root):
+    (run,) = read_runs(root).values()
+    return run
+
+
+def curve(run, metric):
+    series = run.series[metric]
+    return dict(zip(series.step.tolist(), series.value.tolist(), strict=True))
+
+
+def saves(run):
+    return {save.name: (save.step, save.best) for save in run.checkpoints}

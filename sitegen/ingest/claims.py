@@ -1,9 +1,9 @@
 """Offering the files of a tree to the formats: by name first, then by content."""
 
-import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cache
 
 from sitegen.ingest.walk import Skipped
 from sitegen.readers.core.contract import Claim, Format, Refusal
@@ -16,7 +16,8 @@ _TEXT_NAME = re.compile(
 )
 _CONSOLE_PEEK_BYTES = 8 * PEEK_BYTES  # a job's own chatter comes before the trainer's
 _LOG_WORD = re.compile(r"log|metric|histor|progress|result|train|loss", re.IGNORECASE)
-_SERIAL_NUMBER = re.compile(r"[0-9a-f]*\d[0-9a-f]*")
+_WILDCARD = re.compile(r"[*?]|\[.*?\]")
+_SERIAL_NUMBER = re.compile(r"[a-f]*+\d[0-9a-f]*")
 # Opening every file of a data set would take longer than the whole build.
 _DATA_SET_MISSES = 200
 
@@ -26,13 +27,10 @@ def claim_by_name(
 ) -> Iterator[tuple[Format, Claim]]:
     """Each format sees the whole tree before the next, so that registry order decides."""
     places = _places_by_name(folders)
-    by_extension = defaultdict(list)
-    for name in places:
-        by_extension[name.rpartition(".")[2]].append(name)
+    matching = _matcher(places)
     for kind in formats:
-        names = _matching(kind.patterns, places, by_extension)
         triggers = defaultdict(list)
-        for name in names:
+        for name in (name for glob in kind.patterns for name in matching(glob)):
             for index in places[name]:
                 triggers[index].append(name)
         for index in sorted(triggers):
@@ -54,15 +52,20 @@ def _places_by_name(folders: Sequence[Folder]) -> dict[str, list[int]]:
     return places
 
 
-def _matching(
-    globs: Iterable[str], names: Iterable[str], by_extension: dict[str, list[str]]
-) -> set[str]:
-    found: set[str] = set()
-    for glob in globs:
+def _matcher(names: Collection[str]) -> Callable[[str], list[str]]:
+    """Finds the names that match a glob, without trying each of a data set's names on each glob."""
+    by_extension = defaultdict(list)
+    for name in names:
+        by_extension[name.rpartition(".")[2]].append(name)
+
+    @cache
+    def matching(glob: str) -> list[str]:
         extension = glob.rpartition(".")[2]
+        literal = max(_WILDCARD.split(glob), key=len)
         candidates = by_extension.get(extension, ()) if extension.isalnum() else names
-        found.update(filter(name_matcher(glob), candidates))
-    return found
+        return list(filter(name_matcher(glob), [name for name in candidates if literal in name]))
+
+    return matching
 
 
 def take(files: Iterable[File]) -> list[File]:
@@ -87,8 +90,8 @@ def claim_by_content(
                 continue
             file = File(folder, name)
             likenesses = _likenesses(file)
-            if any(misses[likeness] >= _DATA_SET_MISSES for likeness in likenesses):
-                take([file])
+            if max(map(misses.__getitem__, likenesses)) >= _DATA_SET_MISSES:
+                folder.free.remove(name)
                 skipped.append(Skipped(file.path, "it is one of many like it, as in a data set"))
                 continue
             head = file.peek(_CONSOLE_PEEK_BYTES if text_name[1] else PEEK_BYTES)
@@ -96,7 +99,7 @@ def claim_by_content(
                 yield kind, Claim(folder, take([file]), key=name)
                 misses.subtract(dict.fromkeys(likenesses, 10 * _DATA_SET_MISSES))
             elif is_lfs_pointer(head):
-                take([file])
+                folder.free.remove(name)
                 skipped.append(Skipped(file.path, "it is a Git LFS pointer; run `git lfs pull`"))
             else:
                 misses.update(likenesses)
@@ -106,8 +109,8 @@ def _likenesses(file: File) -> list[str]:
     """The sets that a file may be one of: those named like it, and its folder's of its type."""
     shape = _SERIAL_NUMBER.sub("0", file.name)
     if _LOG_WORD.search(file.name):
-        return [os.path.join(file.folder.path, shape)]
-    return [shape, os.path.join(file.folder.path, "*" + os.path.splitext(shape)[1])]
+        return [f"{file.folder.path}/{shape}"]
+    return [shape, f"{file.folder.path}/*.{shape.rpartition('.')[2]}"]
 
 
 def _recognise(

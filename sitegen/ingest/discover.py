@@ -89,7 +89,7 @@ def _lone_file(walker: Walker, path: str) -> _Runs:
     parent, name = os.path.split(path)
     if not os.path.isfile(path):
         raise SitegenError(f"{path} is neither a folder nor a regular file.")
-    folder = Folder(parent, "", names=frozenset([name]), free={name})
+    folder = Folder(parent or os.curdir, "", names=frozenset([name]), free={name})
     runs = _Runs(folder)
     for claimed in _claims(runs.folders, FORMATS, walker.skipped):
         runs[folder, name].append(claimed)

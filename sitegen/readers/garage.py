@@ -44,7 +44,7 @@ def _claim(folder: Folder) -> Iterator[Claim]:
     if _is_table(table) or is_console(folder.peek(_LOG)) or launched or (unread and has_settings):
         files = folder.find(_LOG, _TABLE, *_JSON, *_SNAPSHOTS, EVENTS)
         copies = [file for file in folder.find("*.log", "*.txt", "*.out") if _is_output(file)]
-        yield Claim(folder, files + ([] if _LOG in folder.names else copies[:1]))
+        yield Claim(folder, files + copies)
 
 
 def _is_output(file: File) -> bool:
@@ -63,6 +63,7 @@ def _read(files: Files) -> Iterator[Part]:
         with files.reading(name) as path:
             steps = np.concatenate(exact) if exact else None
             parts.append(read_console_log(read_console(path), files, name, steps))
+            parts[-1].log = name  # the shell's capture of the console repeats debug.log
     run = Part(log="settings", trainer=next((p.trainer for p in parts if p.series), "garage"))
     _read_settings(files, run)
     _adopt(events, parts)

@@ -106,8 +106,14 @@ def _add(launch: _Launch, message: re.Match[str]) -> None:
 
 
 def _add_line(launch: _Launch, label: str, pairs: str, time: float | None) -> None:
-    row: dict[str, Any] = dict(pair.split(":", 1) for pair in pairs.replace("%", "").split())
-    row["time"] = time
+    row: dict[str, Any] = {"time": time}
+    for pair in pairs.replace("%", "").split():
+        key, _, cell = pair.partition(":")
+        if key not in _ROUNDED_COUNTS:
+            try:
+                row[key] = float(cell)
+            except ValueError:
+                row[key] = None
     if "eval_s" in row or "success" in row:
         launch.evaluations.append(row | {"step": launch.evaluated_at})
     else:
@@ -151,8 +157,6 @@ def whole_setting(settings: dict[str, Any], key: str) -> int | None:
 
 def _series(rows: list[dict[str, Any]], step: Floats | None) -> dict[str, Points]:
     table = table_from_rows(rows)
-    for name in _ROUNDED_COUNTS:
-        table.columns.pop(name, None)
     own_step = table.pop("step")
     axes = table.pop("epch"), table.pop("time")
     series = table_points(table, own_step if step is None else step, "update", *axes)

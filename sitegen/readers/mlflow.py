@@ -10,6 +10,7 @@ from sitegen.readers.core.contract import Claim, Files, Format, Part, Points, Re
 from sitegen.readers.core.documents import flatten
 from sitegen.readers.core.header import Header
 from sitegen.readers.core.logged import (
+    finite,
     load_document,
     load_table,
     names_among,
@@ -17,7 +18,7 @@ from sitegen.readers.core.logged import (
     table_series,
     use_epoch_metric,
 )
-from sitegen.readers.core.table import Table, number
+from sitegen.readers.core.table import Table
 from sitegen.readers.core.text import check_metric_count, is_lfs_pointer, read_text
 from sitegen.readers.core.tree import File, Folder
 from sitegen.readers.mlflow_database import StoredRun, holds_runs, read_database
@@ -128,7 +129,7 @@ def _part(run: StoredRun, key: str = "") -> Part:
     part.private_words = names_among(run.meta.get("user_id"), *private.values()) - {"unknown"}
     own = {k: v for k, v in run.tags.items() if k not in private and not k.startswith("mlflow.")}
     part.tags = [f"{k}={v}" for k, v in sorted(own.items()) if len(k + v) < _LONGEST_TAG]
-    started, ended = number(run.meta.get("start_time")), number(run.meta.get("end_time"))
+    started, ended = finite(run.meta.get("start_time")), finite(run.meta.get("end_time"))
     part.started = started / 1000 if started else None
     part.duration = (ended - started) / 1000 if started and ended else None
     status = str(run.meta.get("status"))

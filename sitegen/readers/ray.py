@@ -6,6 +6,7 @@ from typing import Any
 
 from sitegen.model import Checkpoint, End
 from sitegen.readers.core.contract import Claim, Files, Format, Part
+from sitegen.readers.core.crash import crash_in
 from sitegen.readers.core.documents import flatten, json_lines, mapping
 from sitegen.readers.core.logged import (
     last_whole,
@@ -16,6 +17,7 @@ from sitegen.readers.core.logged import (
     table_series,
 )
 from sitegen.readers.core.table import Table, parse_table, table_from_rows
+from sitegen.readers.core.text import read_console
 from sitegen.readers.core.tree import Folder
 from sitegen.readers.tensorboard import EVENTS, read_events
 
@@ -103,6 +105,9 @@ def _end(files: Files, table: Table) -> End:
     if str(table.texts.get("done", {}).get(table.length - 1)).lower() == "true":
         return End("finished", "Ray marked its last result as done.")
     if "error.txt" in files.names:
+        with files.reading("error.txt") as path:
+            if crash := crash_in(read_console(path)):
+                return End(crash.status, crash.evidence.replace("console output", "error.txt"))
         return End("failed", "Ray wrote error.txt.")
     return End()
 

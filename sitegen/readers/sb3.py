@@ -1,17 +1,11 @@
 """Stable-Baselines3 and RL Zoo."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
-
-import numpy as np
 
 from sitegen.model import Checkpoint, End, Plan, Unit
 from sitegen.readers.checkpoint_files import size_on_disk
-from sitegen.readers.core import limits
-from sitegen.readers.core.contract import Claim, Files, Format, Part, Points, end_by_plan
-from sitegen.readers.core.documents import mapping, parse_json
+from sitegen.readers.core.contract import Claim, Files, Format, Part, end_by_plan
 from sitegen.readers.core.logged import (
     SETTINGS_FILES,
     best_step,
@@ -20,46 +14,51 @@ from sitegen.readers.core.logged import (
     load_settings,
     load_table,
     stated,
-    table_series,
     track,
 )
-from sitegen.readers.core.table import Table, TableBuilder, number, parse_table
-from sitegen.readers.core.text import Unreadable, opened, read_text
+from sitegen.readers.core.text import opened, read_console, read_text
 from sitegen.readers.core.tree import File, Folder
+from sitegen.readers.sb3_console import console_part, is_console, progress_part
+from sitegen.readers.sb3_episodes import EVALUATED, is_monitor, read_evaluations, read_monitors
 from sitegen.readers.tensorboard import EVENTS, read_events
 
 _UNIT: Unit = "environment step"
 _PROGRESS = ("progress.csv", "progress.json")
 _MONITORS, _EVALUATIONS, _ZOO_ARGUMENTS = "*monitor.csv", "evaluations.npz", "args.yml"
+_PRINTED = "log.txt"
+_TEXT_LOGS = (*_PROGRESS, _MONITORS, _PRINTED, "*.out", "*.log")
 _STEP_COLUMN = re.compile(rb"time/total[_ ]timesteps", re.IGNORECASE)
 _EVENT_TAG = re.compile(rb"rollout/ep_rew_mean|time/fps")
 _SIDE_FOLDER = re.compile(r"(?:monitor|eval|best|model|checkpoint)[a-z_]*", re.IGNORECASE)
-_EPISODE_COLUMNS = {"r": "episode reward (r)", "l": "episode length (l)"}
 _SAVED_AT = re.compile(r"(\d{1,15})_steps")
-_EVALUATED = "eval/mean_reward"
+_HEAD_BYTES = 2**17
 _NEARLY = 0.9  # off-policy algorithms log every few episodes, so their last row comes early
 
 
+def _is_progress(head: bytes) -> bool:
+    return any(map(_STEP_COLUMN.search, head.split(b"\n", 5)[:5]))
+
+
 def _is_log(name: str, head: bytes) -> bool:
-    first_lines = b"".join(head.split(b"\n", 5)[:5])
-    is_monitor = b'"t_start"' in first_lines and b"#" in first_lines
-    return is_monitor or (name.endswith(("csv", "json")) and bool(_STEP_COLUMN.search(first_lines)))
+    is_table = name.endswith((".csv", ".json", ".jsonl")) and _is_progress(head)
+    return is_table or is_monitor(head) or is_console(head)
 
 
 def _logs(folder: Folder) -> list[File]:
-    tables = [
-        file for file in folder.find(*_PROGRESS, _MONITORS) if _is_log(file.name, file.peek())
-    ]
+    texts = folder.find(*_PROGRESS, _MONITORS, _PRINTED)
+    logs = [file for file in texts if _is_log(file.name, file.peek())]
     events = folder.find(EVENTS)
-    has_events = bool(tables) or any(_EVENT_TAG.search(file.peek()) for file in events[:3])
-    return tables + (events if has_events else []) + folder.find(_EVALUATIONS)
+    if logs or any(_EVENT_TAG.search(file.peek()) for file in events[:3]):
+        captured = folder.find("*.out", "*.log")
+        logs += events + [file for file in captured if is_console(file.peek(_HEAD_BYTES))]
+    return logs + folder.find(_EVALUATIONS)
 
 
 def _claim(folder: Folder) -> Iterator[Claim]:
     zoo = [child for child in (folder, *folder.children.values()) if _is_zoo_settings(child)]
     if zoo:
         run = zoo[0].up()
-        kinds = (*_PROGRESS, _MONITORS, _EVALUATIONS, EVENTS, "*.zip")
+        kinds = (*_TEXT_LOGS, _EVALUATIONS, EVENTS, "*.zip")
         yield Claim(run, zoo[0].find("*.yml", "command.txt") + run.find_below(*kinds))
     elif logs := _logs(folder):
         models = [file for file in folder.find("*.zip") if file.peek(34).endswith(b"data")]
@@ -79,9 +78,7 @@ def _enclosing_run(folder: Folder) -> Folder | None:
 
 
 def _read(files: Files) -> list[Part]:
-    tables = files.named(*_PROGRESS, _MONITORS) or (files.names if files.key else [])
-    parts = _read_tables(files, [name for name in tables if "tfevents" not in name])
-    parts += read_events(files) + [_evaluations(files, name) for name in files.named(_EVALUATIONS)]
+    parts = _read_logs(files)
     for points in (points for part in parts for points in part.series.values()):
         points.unit = _UNIT
     config = load_settings(files, "*.yml", *SETTINGS_FILES)
@@ -97,82 +94,29 @@ def _read(files: Files) -> list[Part]:
     return [*parts, facts]
 
 
-def _read_tables(files: Files, names: list[str]) -> list[Part]:
-    parts = []
-    monitors: dict[str, list[tuple[dict[str, Any], Table]]] = defaultdict(list)
-    for name in names:
-        table = load_table(files, name, _parse_log)
-        if "#" in table.texts:
-            group = re.sub(r"monitor\.csv$|[\W\d_]", "", name.rpartition("/")[2])
-            monitors[group].append((table.texts["#"][0], table))
-        else:
-            step = table.pop("time/total_timesteps", "time/total timesteps")
-            elapsed = table.pop("time/time_elapsed")
-            series = table_series(table, step, time=elapsed)
-            parts.append(Part(series, log=name.rpartition(".")[2], clock="elapsed"))
-    for group, tables in monitors.items():
-        parts.append(_episodes(tables, f"{group}/" if group and len(monitors) > 1 else ""))
-    return parts
-
-
-def _parse_log(text: str) -> Table:
-    """A monitor file opens with `#` and JSON, which is kept as the text of a column `#`."""
-    first_line, _, rest = text.lstrip("\n").partition("\n")
-    if not first_line.startswith("#{"):
-        return parse_table(text)
-    table = parse_table(text) if rest.strip() else Table()
-    table.texts["#"] = {0: mapping(parse_json(first_line[1:].rstrip(",; \t")))}
-    return table
-
-
-def _episodes(monitors: list[tuple[dict[str, Any], Table]], prefix: str) -> Part:
-    """Parallel environments are one stream of episodes, in the order in which they ended."""
-    builder = TableBuilder()
-    starts = [number(header.get("t_start")) or 0.0 for header, _ in monitors]
-    for start, (_, table) in zip(starts, monitors, strict=True):
-        for name, column in table.columns.items():
-            values = column.values + start if name.lower() == "t" else column.values
-            builder.add_numbers(name, column.rows + builder.table.length, values)
-        builder.table.length += table.length
-    episodes = builder.finish()
-    part = Part(log=f"{prefix}monitor", started=min(starts) or None)
-    if environment := monitors[0][0].get("env_id"):
-        part.config["env"] = environment
-    time, lengths = episodes.pop("t"), episodes.find("l")
-    if time is None or lengths is None:
-        return part
-    order = np.argsort(time, kind="stable")
-    step, time = np.nancumsum(episodes.dense(lengths)[order]), time[order]
-    for name, column in episodes.columns.items():
-        has = np.isin(order, column.rows)
-        points = Points(episodes.dense(name)[order][has], step[has], time=time[has])
-        part.series[prefix + _EPISODE_COLUMNS.get(name.lower(), name)] = points
-    return part
-
-
-def _evaluations(files: Files, name: str) -> Part:
-    import zipfile  # slow to import, and only this file needs it
-    import zlib
-
-    part = Part(log="evaluations")
-    with files.reading(name) as path, opened(path) as file:
-        try:
-            if sum(one.file_size for one in zipfile.ZipFile(file).infolist()) > limits.TEXT_BYTES:
-                raise Unreadable("It unpacks to more than the limit for one file.")
-            with np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
-                step = arrays["timesteps"].astype(float)
-                for key, metric in (("results", _EVALUATED), ("ep_lengths", "eval/mean_ep_length")):
-                    means = arrays[key].reshape(len(step), -1).mean(axis=1, dtype=float)
-                    part.series[metric] = Points(means, step)
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, MemoryError) as error:
-            raise Unreadable("It is not a whole NumPy archive.") from error
-    return part
+def _read_logs(files: Files) -> list[Part]:
+    monitors, printed, parts = [], [], []
+    for name in files.names if files.key else files.named(*_TEXT_LOGS):
+        with files.reading(name) as path, opened(path) as file:
+            head = file.read(_HEAD_BYTES)
+            if is_monitor(head) or name.endswith("monitor.csv"):
+                monitors.append(name)
+            elif is_console(head):
+                printed.append(name)
+            elif name.endswith(_PROGRESS) or _is_progress(head):
+                parts.append(progress_part(load_table(files, name), name.rpartition(".")[2]))
+    parts += read_events(files)
+    for name in () if any(part.series for part in parts) else printed:  # it has fewer digits
+        with files.reading(name) as path:
+            parts.append(console_part(read_console(path)))
+    evaluations = [read_evaluations(files, name) for name in files.named(_EVALUATIONS)]
+    return [*parts, *evaluations, *read_monitors(files, monitors)]
 
 
 def _checkpoint(files: Files, name: str, parts: list[Part]) -> Checkpoint:
     save = Checkpoint(name, unit=_UNIT, size=size_on_disk(files, [name]))
     if name.endswith("best_model.zip"):
-        tracked = [points for part in parts if (points := track(part.series, _EVALUATED, "max"))]
+        tracked = [points for part in parts if (points := track(part.series, EVALUATED, "max"))]
         save.best, save.step = True, best_step(tracked[-1] if tracked else None)
     elif match := _SAVED_AT.search(name):
         save.step = int(match[1])
@@ -204,10 +148,11 @@ def _end(reached: int, facts: Part) -> End:
 FORMAT = Format(
     name="sb3",
     title="Stable-Baselines3",
-    reads="`progress.csv` or `.json`, monitor files, `evaluations.npz` and event files; "
+    reads="`progress.csv` or `.json`, monitor files, `evaluations.npz`, event files "
+    "and printed tables; "
     "RL Zoo's settings, plan and command; saved models",
     read=_read,
-    patterns=(*_PROGRESS, _MONITORS, _EVALUATIONS, _ZOO_ARGUMENTS, EVENTS),
+    patterns=(*_PROGRESS, _MONITORS, _PRINTED, _EVALUATIONS, _ZOO_ARGUMENTS, EVENTS),
     claim=_claim,
     recognises=_is_log,
 )

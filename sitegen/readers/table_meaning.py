@@ -40,10 +40,20 @@ def parts_of(table: Table, stem: str) -> Iterator[Part]:
     if list(series) == [value]:  # as TensorBoard exports one curve
         series = {stem.rpartition("-tag-")[2]: series.popitem()[1]}
     if not runs:
-        yield Part(series, clock=clock)
+        yield _with_lone_values(Part(series, clock=clock))
     for settings, rows in runs.items():
         key = ",".join(f"{name}={value}" for name, value in settings).replace("/", "-")
         yield Part(_in_rows(series, rows), clock=clock, key=key, config=dict(settings))
+
+
+def _with_lone_values(part: Part) -> Part:
+    """A number on a row with no step is a setting if that row is the first, or else a result."""
+    for name, points in list(part.series.items()):
+        if points.step is not None and len(points.step) == 1 and np.isnan(points.step[0]):
+            is_first = not np.any(np.asarray(points.row))
+            (part.config if is_first else part.summary)[name] = float(points.value[0])
+            del part.series[name]
+    return part
 
 
 def _expand_coco(table: Table) -> None:

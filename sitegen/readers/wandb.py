@@ -11,6 +11,7 @@ import numpy as np
 from sitegen.model import End, Floats, Unit
 from sitegen.readers.console import console_parts
 from sitegen.readers.core.contract import Claim, Files, Format, Part, Refusal
+from sitegen.readers.core.crash import crash_in
 from sitegen.readers.core.documents import flatten, mapping
 from sitegen.readers.core.logged import (
     Metrics,
@@ -92,12 +93,19 @@ def _read_launch(files: Files) -> Iterator[Part]:
         part.end = _end(log.exit_code)
     yield part
     yield from read_events(files)
-    logged = {name.rpartition("/")[2] for name in part.series}
     for name in files.named("output.log"):
         with files.reading(name) as path:
-            for printed in console_parts(read_console(path), files, name):
-                printed.series = {k: v for k, v in printed.series.items() if k not in logged}
-                yield printed
+            text = read_console(path)
+            part.end = part.end or crash_in(text)
+            yield from _printed(console_parts(text, files, name), part)
+
+
+def _printed(parts: list[Part], history: Part) -> list[Part]:
+    """The console's rounded copies of what the history holds add nothing."""
+    logged = {*history.series, *(name.rpartition("/")[2] for name in history.series)}
+    for part in parts:
+        part.series = {name: points for name, points in part.series.items() if name not in logged}
+    return parts
 
 
 def _load(files: Files) -> "WandbLog":

@@ -21,6 +21,7 @@ def test_three_copies_give_one_exact_series(tmp_path):
     write(tmp_path / "progress.csv", csv(ROWS))
     events = [(row["TotalEnvSteps"], {"Task__0/AverageReturn": row[RETURN]}) for row in ROWS]
     write_events(tmp_path, events, LOG_START - 3600)
+    write(tmp_path / "stdout.txt", dowel_log(ROWS))
     write(tmp_path / "variant.json", {"seed": 5})
     write(tmp_path / "metadata.json", {"githash": "abc123"})
     dump = {"_train_args": {"n_epochs": 4}, "_algo": {"_discount": 0.9, "$type": "garage.PPO"}}

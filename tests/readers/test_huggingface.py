@@ -15,6 +15,7 @@ from ingest_helpers import (
 )
 
 from sitegen.readers import huggingface_history
+from sitegen.readers.console import console_parts
 
 CLOSING = {"step": 100, "epoch": 1.0, "train_loss": 1.4, "train_runtime": 60.5, "total_flos": 0}
 LAUNCH = "runs/Nov14_22-13-20_box"
@@ -226,3 +227,16 @@ def test_a_renamed_state(tmp_path, above):
 def test_runs_may_be_one_checkpoint(tmp_path):
     run = load_one(save(tmp_path, loss_rows([10, 20])))
     assert [(one.name, one.step) for one in run.checkpoints] == [("checkpoint-20", 20)]
+
+
+def test_printed_rows_have_epochs_and_no_steps():
+    text = (
+        "{'loss': 0.5, 'learning_rate': 2e-05, 'epoch': 0.5}\n"
+        "{'loss': '0.25', 'learning_rate': '1e-05', 'epoch': '1'}\n"
+        "{'train_runtime': 9.5, 'train_loss': 0.4, 'epoch': 1.0}\n{'loss': 0.1"
+    )
+    (part,) = console_parts(text, None, "output.log")
+    loss = part.series["loss"]
+    assert (loss.value.tolist(), loss.epoch.tolist(), loss.step) == ([0.5, 0.25], [0.5, 1], None)
+    assert (part.end.status, part.summary["train_loss"]) == ("finished", 0.4)
+    assert console_parts("{'epoch': 1, 'shuffle': True}\n", None, "output.log") == []

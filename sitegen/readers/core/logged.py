@@ -15,6 +15,7 @@ from sitegen.readers.core.text import read_text
 
 Metrics = dict[str, Points]
 
+_LARGEST = 2.0**63  # no step or time is larger
 SETTINGS_FILES = tuple(
     f"{stem}.{extension}"
     for stem in ("config", "args", "hparams", "params", "opt", "hyperparameters")
@@ -87,13 +88,18 @@ def use_epoch_metric(series: Metrics) -> None:
 
 def last_whole(axes: Iterable[Floats | None]) -> int | None:
     """The highest last value among these axes."""
-    known = (axis[np.isfinite(axis)] for axis in axes if axis is not None)
+    known = (axis[np.abs(axis) < _LARGEST] for axis in axes if axis is not None)
     return max((int(axis[-1]) for axis in known if len(axis)), default=None)
+
+
+def finite(cell: Any) -> float | None:
+    value = number(cell)
+    return value if value is not None and abs(value) < _LARGEST else None
 
 
 def count(setting: Any) -> int | None:
     """A setting that holds a positive whole number, perhaps written as 1e6."""
-    value = number(setting)
+    value = finite(setting)
     return int(value) if value and value > 0 and value.is_integer() else None
 
 

@@ -25,7 +25,7 @@ class File(NamedTuple):
 
     @property
     def path(self) -> str:
-        return os.path.join(self.folder.path, self.name)
+        return f"{self.folder.path.rstrip(os.sep)}{os.sep}{self.name}"  # `join` is slower
 
     def peek(self, size: int = PEEK_BYTES) -> bytes:
         """The first bytes. A file that cannot be opened looks empty; reading it says why."""

@@ -1,0 +1,97 @@
+"""Keras's CSVLogger, and tables from writers that nobody knows."""
+
+import pytest
+from formats_helpers import curve, only_run, read_runs, write
+
+
+def test_keras_fits_appended_to_one_file(tmp_path):
+    text = "epoch;acc;loss;val_acc;val_loss\n0;0.1;3;NA;4\n1;0.2;2;NA;3\n0;0.3;1;NA;2\n"
+    run = only_run(write(tmp_path, {"my fit é.txt": text}))
+    assert (run.formats, sorted(run.series)) == (["keras"], ["acc", "loss", "val_loss"])
+    assert (run.series["loss"].attempt.tolist(), run.series["loss"].unit) == ([0, 0, 1], "epoch")
+
+
+@pytest.mark.parametrize(
+    ("column", "unit"),
+    [("Step", "step"), ("ITER", "iteration"), ("Epoch", "epoch"), ("train/global_step", "step")],
+)
+def test_only_numbers_are_published(tmp_path, column, unit):
+    run = only_run(write(tmp_path, {"a.tsv": f"{column}\tq\tnote\n1\t5\tx\n2\t6\ty\n"}))
+    assert (run.id, list(run.series), run.series["q"].unit) == ("a.tsv", ["q"], unit)
+    assert curve(run, "q") == {1: 5, 2: 6}
+
+
+def test_usual_names_describe_their_folder(tmp_path):
+    files = {
+        "x/train.csv": "step,loss,timestamp\n1,0.9,1700000000\n2,0.8,1700000060\n",
+        "x/logs/val.jsonl": [{"step": 2, "loss": 0.7}],
+        "x/config.json": {"seed": 3, "epoch": 2, "loss_weight": 1},
+        "x/model_step_2.pt": "w",
+    }
+    run = only_run(write(tmp_path, files))
+    assert (run.id, run.provenance, run.duration) == ("x", {"seed": 3}, 60)
+    assert (curve(run, "train/loss"), curve(run, "val/loss")) == ({1: 0.9, 2: 0.8}, {2: 0.7})
+    assert [save.step for save in run.checkpoints] == [2]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("train.csv", "step,type,amount\n1,PAY,9.5\n1,CASH,3\n1,PAY,2\n2,PAY,7\n"),
+        ("sensor.csv", "epoch,value\n1700000000,3\n1700000060,4\n"),
+        ("rollouts.csv", "step,obs_0,action,reward\n0,0.1,1,1\n1,0.2,0,1\n"),
+        ("data.csv", "step,x\n1,3\n2,4\n"),
+        ("recipes.jsonl", '{"step": 1, "text": "Stir", "minutes": 3}\n' * 3),
+        ("sweep.csv", "epoch,acc\n" + "".join(f"{e},0.5\n" for e in (50, 30, 20, 90, 40, 10))),
+        ("iris.csv", "length,width\n1,2\n3,4\n"),
+        ("all_results.json", '{"epoch": 3.0, "train_loss": 0.5}\n'),
+        ("notes.txt", "step 1, loss 0.5\nstep 2, loss 0.4\n"),
+    ],
+)
+def test_a_data_set_is_no_run(tmp_path, name, text):
+    assert read_runs(write(tmp_path, {name: text})) == {}
+
+
+def test_two_kinds_of_step_in_one_file(tmp_path):
+    rows = [{"epoch": 0, "step": 10, "loss": 2}, {"epoch": 0, "acc": 0.5}]
+    run = only_run(write(tmp_path, {"log.txt": rows}))
+    assert (curve(run, "loss"), curve(run, "acc")) == ({10: 2}, {0: 0.5})
+    assert run.series["acc"].unit == "epoch"
+
+
+def test_a_counter_within_epochs_is_not_the_step(tmp_path):
+    rows = [{"mode": "train", "epoch": e, "iter": i, "loss": e + i} for e in (1, 2) for i in (5, 9)]
+    rows.append({"mode": "val", "epoch": 2, "iter": 3, "loss": 0})
+    run = only_run(write(tmp_path, {"1.log.json": [{"seed": 1, "env_info": "x"}, *rows]}))
+    assert (run.config, curve(run, "val/loss")) == ({"seed": 1}, {2: 0})
+    loss = run.series["train/loss"]
+    assert (loss.step.tolist(), loss.unit, loss.attempt.max()) == ([1, 1, 2, 2], "epoch", 0)
+
+
+def test_one_row_a_metric(tmp_path):
+    text = "step,tag,value\n1,loss,3\n1,acc,0.1\n2,loss,2\n2,acc,0.2\n"
+    run = only_run(write(tmp_path, {"export.csv": text}))
+    assert (curve(run, "loss"), curve(run, "acc")) == ({1: 3, 2: 2}, {1: 0.1, 2: 0.2})
+
+
+def test_a_curve_exported_from_tensorboard(tmp_path):
+    text = "Wall time,Step,Value\n1700000000.5,1,3\n1700000002.5,2,4\n"
+    run = only_run(write(tmp_path, {"run-a-tag-val_loss.csv": text}))
+    assert (curve(run, "val_loss"), run.duration) == ({1: 3, 2: 4}, 2)
+
+
+def test_several_runs_in_one_table(tmp_path):
+    text = "seed,epoch,loss\n1,0,9\n1,1,8\n2,0,7\n2,1,6\n"
+    runs = list(read_runs(write(tmp_path, {"x/results.csv": text})).values())
+    assert [(run.config, curve(run, "loss")) for run in runs] == [
+        ({"seed": 1}, {0: 9, 1: 8}),
+        ({"seed": 2}, {0: 7, 1: 6}),
+    ]
+
+
+def test_coco_lists_and_their_placeholder(tmp_path):
+    figures = [0.4, 0.6, 0.4, -1, *[0.5] * 8]
+    rows = [{"epoch": 0, "train_loss": 2, "test_coco_eval_bbox": figures}]
+    run = only_run(write(tmp_path, {"log.txt": rows}))
+    assert curve(run, "test_coco_eval_bbox/AP") == {0: 0.4}
+    assert "test_coco_eval_bbox/APs" not in run.series
