@@ -1,10 +1,10 @@
 """Runs, logs and git repositories for the tests of records, privacy, archives and publishing."""
 
-import json
 import subprocess
 
 import numpy as np
 from click.testing import CliRunner
+from site_helpers import trainer_run
 
 from sitegen.cli.main import main
 from sitegen.model import Run, Series
@@ -35,29 +35,12 @@ def write_record(run, folder):
     return folder
 
 
-def snapshot(folder):
-    files = (path for path in sorted(folder.rglob("*")) if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
-
-
 def write_trainer(folder, losses, checkpoints=()):
-    """A Hugging Face Trainer's folder, with a loss every ten steps."""
-
-    def write_state(place, count):
-        history = [{"step": 10 * n, "loss": loss} for n, loss in enumerate(losses[:count], 1)]
-        state = {"global_step": 10 * count, "max_steps": 100, "log_history": history}
-        place.mkdir(parents=True, exist_ok=True)
-        (place / "trainer_state.json").write_text(json.dumps(state))
-
-    write_state(folder, len(losses))
-    for step in checkpoints:
-        write_state(folder / f"checkpoint-{step}", step // 10)
-        (folder / f"checkpoint-{step}" / "model.safetensors").write_bytes(bytes(5000))
-    return folder
+    return trainer_run(folder, {"loss": losses}, checkpoints=checkpoints)
 
 
 def sitegen(*arguments, expect=0, answer=None):
-    """What the command printed."""
+    """What the command printed. It runs in this process, so that tests can interfere."""
     words = list(map(str, arguments))
     result = CliRunner().invoke(main, words, input=answer, catch_exceptions=False)
     assert result.exit_code == expect, result.output

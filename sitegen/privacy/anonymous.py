@@ -60,11 +60,11 @@ def mask_setting(key: str, value: str, found: Findings) -> str:
         if role["commit"] and re.fullmatch("[0-9a-f]{7,64}", value):
             _note_commit(value, found)
         elif hub_name:
-            found.users.add(hub_name["owner"])
+            found.users.update([hub_name["owner"], value])
         elif role["owner"] or role["repository"]:
             found.users.add(value)
     elif hub_name and _HUB_KEY.search(words) and _is_account(hub_name["owner"]):
-        found.users.add(hub_name["owner"])
+        found.users.update([hub_name["owner"], value])
     else:
         return value
     found.count += 1

@@ -10,8 +10,9 @@ _PART = r"[\w.@$+-]{1,64}+"
 _START = r"(?:(?<![\w/\\~.\]}])(?<!http:)(?<!https:)|(?<=\.\.)|(?<=\s-[A-Za-z]))"
 HOME = re.compile(
     rf"{_START}(?:[A-Za-z]:)?{_SLASH}{{1,4}}+(?:{_PART}{_SLASH}{{1,4}}+){{0,6}}?"
-    rf"(?P<homes>(?i:\w{{0,8}}homes?\d*|users?\d*|u\d?|Documents and Settings)){_SLASH}{{1,4}}+"
-    rf"(?:(?:users?|[a-z]|\d+){_SLASH}(?=\w+{_SLASH}))?"
+    rf"(?:(?i:\w{{0,8}}homes?\d*|users\d*|u\d?|Documents and Settings)|(?<!\w/)user)"
+    rf"{_SLASH}{{1,4}}+"
+    rf"(?:(?:users|\d+|(?P<initial>[a-z]{{1,2}})(?=/(?P=initial)))/(?=\w))?"
     rf"(?P<name>{_PART}(?:(?: [A-Z][\w.'-]{{0,30}}+){{1,3}}(?={_SLASH}|$))?)"
 )
 OWN_FOLDER = re.compile(r"(?:(?<![\w~])~(?=[a-z][\w.-]{0,32}/)|pytest-of-)(?P<private>[\w.-]+)")

@@ -4,6 +4,7 @@ The first pass masks by key and by shape, and so learns user names, host names a
 The second masks those wherever else they stand.
 """
 
+import hashlib
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -39,10 +40,11 @@ def redact(run: Run, settings: Settings) -> tuple[Run, int]:
         run = _rewrite(run, text, lambda key, value: _map_value(value, text), text)
 
     # A user name can come to light late, in a file written at exit, and must not move a link.
-    id_names = names if settings.anonymous else distinctive(with_short_forms(found.hosts))
-    id_words = Words(frozenset(id_names), fragments)
+    host_like = found.hosts | {word for word in run.private_words if not word.isalpha()}
+    hosts = Words(frozenset(distinctive(with_short_forms(host_like))))
+    others = Words(frozenset(names if settings.anonymous else ()), fragments)
     run_id, *aliases = (
-        "/".join(_mask_part(part, id_words, found) for part in name.split("/"))
+        "/".join(_mask_part(part, hosts, others, found) for part in name.split("/"))
         for name in (run.id, *run.labels.aliases)
     )
     labels = replace(run.labels, aliases=[] if settings.anonymous else aliases)
@@ -52,7 +54,7 @@ def redact(run: Run, settings: Settings) -> tuple[Run, int]:
 
 def redact_part(part: str, settings: Settings) -> str:
     """One path part of an id, without what looks private and without the chosen words."""
-    return _mask_part(part, Words(fragments=_chosen_words(settings)), Findings())
+    return _mask_part(part, Words(), Words(fragments=_chosen_words(settings)), Findings())
 
 
 def redact_text(text: str, settings: Settings) -> str:
@@ -60,11 +62,15 @@ def redact_text(text: str, settings: Settings) -> str:
     return redact(Run("", notes=text), settings)[0].notes
 
 
-def _mask_part(part: str, words: Words, found: Findings) -> str:
-    part, in_shapes = mask_shapes(part)
-    part, count = words.mask(part.replace(MASK, ID_MASK), ID_MASK)
-    found.count += count + (in_shapes.count if in_shapes else 0)
-    return part
+def _mask_part(part: str, hosts: Words, others: Words, found: Findings) -> str:
+    masked, in_shapes = mask_shapes(part)
+    masked, host_count = hosts.mask(masked.replace(MASK, ID_MASK), ID_MASK)
+    masked, other_count = others.mask(masked, ID_MASK)
+    found.count += host_count + other_count + (in_shapes.count if in_shapes else 0)
+    if host_count or (in_shapes and in_shapes.hosts):
+        # Jobs that start in one second differ by host alone. So few digits name no machine.
+        masked += "-" + hashlib.sha256(part.encode(errors="replace")).hexdigest()[:4]
+    return masked
 
 
 def _chosen_words(settings: Settings) -> frozenset[str]:

@@ -10,8 +10,8 @@ from sitegen.model import Checkpoint, Run, Series
 from sitegen.store.points import Array
 from sitegen.store.strict_json import plain
 
-# A second source may give the same value more exactly: float32 and console logs keep six digits.
-_SAME_VALUE = 1e-5
+# A second source may give the same value more exactly than float32 or a rounded log did.
+_SAME_VALUE = 1e-4
 
 
 class Conflict(Exception):
@@ -21,7 +21,11 @@ class Conflict(Exception):
 def merge(stored: Run, new: Run) -> Run:
     """The record that replaces `stored`. Raises Conflict if that would lose a stored point."""
     files_gone = any(source not in new.sources for source in stored.sources)
-    tolerance = _SAME_VALUE if any(source not in stored.sources for source in new.sources) else 0
+    files_added = any(source not in stored.sources for source in new.sources)
+    several_grew = len(new.sources) > 1 and count_points(new) > count_points(stored)
+    tolerance = _SAME_VALUE if files_added or several_grew else 0
+    if any(problem not in new.problems for problem in stored.problems):
+        stored = _with_cut_values_completed(stored, new)
     if not (stored.series and new.series):
         _require_same_settings(stored, new)
     if lost := _first_lost(stored, new, tolerance):
@@ -32,14 +36,14 @@ def merge(stored: Run, new: Run) -> Run:
         new = _with_points_of_deleted_checkpoints(stored, new)
         if _first_lost(stored, new, tolerance):
             raise Conflict(f"points of {lost} are {'different' if has_news else 'missing'}")
-    went_further = _count(new) > _count(stored)
+    went_further = count_points(new) > count_points(stored)
     new = replace(new, checkpoints=_merge_checkpoints(stored, new, went_further))
     if not went_further:
         new = replace(new, summary=_merge_summary(stored, new))
     return _with_facts_of_deleted_files(stored, new, went_further) if files_gone else new
 
 
-def _count(run: Run) -> int:
+def count_points(run: Run) -> int:
     return sum(len(series.value) for series in run.series.values())
 
 
@@ -52,6 +56,18 @@ def _require_same_settings(stored: Run, new: Run) -> None:
         return
     if plain(stored.optimizer) != plain(new.optimizer):
         raise Conflict("the optimizer's settings are different")
+
+
+def _with_cut_values_completed(stored: Run, new: Run) -> Run:
+    """A log that was read in mid-line may have given 0.12 for what then became 0.1234."""
+    series = dict(stored.series)
+    for name, old in stored.series.items():
+        last = len(old.value) - 1
+        if name in new.series and last < len(values := new.series[name].value):
+            digits = str(old.value[last]).removesuffix(".0")
+            if str(values[last]).startswith(digits):
+                series[name] = replace(old, value=np.append(old.value[:last], values[last]))
+    return replace(stored, series=series)
 
 
 def _first_lost(old: Run, new: Run, tolerance: float) -> str | None:
@@ -82,8 +98,10 @@ def _holds(new: Series, old: Series, tolerance: float) -> bool:
     new_points.sort()
     after = np.searchsorted(new_points, old_points).clip(max=len(new_points) - 1)
     found = np.zeros(count, dtype=bool)
+    finite = np.abs(old.value[np.isfinite(old.value)])
+    typical = np.median(finite) if len(finite) else 0  # logs round to decimals, not to digits
     for near in (new_points[after], new_points[(after - 1).clip(min=0)]):
-        same_value = np.isclose(near.imag, old_points.imag, rtol=tolerance, atol=0)
+        same_value = np.isclose(near.imag, old_points.imag, tolerance, tolerance * typical)
         found |= same_value & (near.real == old_points.real)
     return bool(found.all())
 

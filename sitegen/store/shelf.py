@@ -4,12 +4,13 @@ import hashlib
 import os
 import re
 import shutil
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 
 from sitegen.errors import SitegenError
 from sitegen.store import record
@@ -36,7 +37,8 @@ class Shelf:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._staging = root / _STAGING
+        # Its own, since another user of a shared folder has another lock.
+        self._staging = root / _STAGING / uuid.uuid4().hex
         self._staged: list[Path] = []
         self._dropped: list[Path] = []
 
@@ -97,14 +99,24 @@ class Shelf:
                 os.removedirs(folder)
 
 
+def lock_for(folder: Path) -> BaseFileLock:
+    """Kept in the cache, so that no lock file is ever committed."""
+    name = hashlib.sha256(os.fsencode(os.path.normcase(folder.resolve()))).hexdigest()[:32]
+    locks = cache_folder() / "locks"
+    try:
+        locks.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise SitegenError(
+            f"Cannot make {locks}: {error.strerror}. Set SITEGEN_CACHE to a writable folder."
+        ) from error
+    return FileLock(locks / name)
+
+
 @contextmanager
 def open_shelf(root: Path) -> Iterator[Shelf]:
     """Waits until no other process has the same folder open."""
-    name = hashlib.sha256(os.fsencode(os.path.normcase(root.resolve()))).hexdigest()[:32]
-    lock = cache_folder() / "locks" / f"archive-{name}"
     try:
-        lock.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(lock):
+        with lock_for(root):
             try:
                 yield Shelf(root)
             finally:

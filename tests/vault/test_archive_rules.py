@@ -7,10 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from vault_helpers import run_of, series, snapshot
+from site_helpers import contents
+from vault_helpers import run_of, series
 
 from sitegen.errors import SitegenError
-from sitegen.model import Checkpoint, End, Labels, Revision, Run, SourceFile
+from sitegen.model import Checkpoint, End, Labels, Problem, Revision, Run, SourceFile
 from sitegen.settings import Settings
 from sitegen.store import record
 from sitegen.store.archive import update_archive
@@ -38,7 +39,7 @@ def files(*names):
 def test_archiving_again_touches_no_file(archive, add):
     run = run_of([1, math.nan, math.inf], config={"limit": math.inf}, summary={"x": math.nan})
     assert add(run).actions == {"a": "added"}
-    assert list(snapshot(archive)) == ["runs/a/metrics.parquet", "runs/a/run.json"]
+    assert sorted(contents(archive)) == ["runs/a/metrics.parquet", "runs/a/run.json"]
     os.utime(archive / "runs/a/run.json", (1, 1))
     assert add(run).actions == {"a": "unchanged"}
     assert (archive / "runs/a/run.json").stat().st_mtime == 1
@@ -61,6 +62,13 @@ def test_a_resume_and_a_more_exact_source_are_updates(add):
     assert add(Run("a", series={"loss": resumed}, sources=both)).actions == {"a": "updated"}
 
 
+def test_a_value_that_was_read_half_written_may_be_completed(add):
+    add(run_of([3, 0.12], problems=[Problem("log.csv", "Its last line has no end.", "note")]))
+    assert add(run_of([3, 0.1234, 0.1])).actions == {"a": "updated"}
+    with pytest.raises(SitegenError, match="different"):
+        add(run_of([3, 0.1234, 0.15, 0]))
+
+
 @pytest.mark.parametrize(
     "other",
     [
@@ -75,10 +83,10 @@ def test_a_resume_and_a_more_exact_source_are_updates(add):
 )
 def test_different_data_is_refused_and_nothing_changes(archive, add, stored, other):
     add(run_of(summary={"f1": 0.5}))
-    before = snapshot(archive)
+    before = contents(archive)
     with pytest.raises(SitegenError, match=r"NAME=PATH.*--replace"):
         add(run_of(id="0"), other)
-    assert snapshot(archive) == before
+    assert contents(archive) == before
     assert add(other, overwrite=True).actions == {"a": "replaced"}
     assert record.facts(stored()) == record.facts(other)
 
@@ -159,7 +167,7 @@ def test_files_of_the_user_are_never_lost(archive, add):
     with pytest.raises(SitegenError, match="in the way"):
         add(run_of(id="b"), overwrite=True)
     assert add(remove=["a"]).ids == ["a/inner"]
-    assert snapshot(archive).items() >= mine.items()
+    assert contents(archive).items() >= mine.items()
 
 
 class Killed(BaseException):
@@ -184,13 +192,13 @@ def test_an_update_cut_short_leaves_whole_records(archive, add, stored, monkeypa
     assert stored().series["loss"].value.tolist() == ([3] if renames < 2 else [3, 2])
     assert renames < 5 or stored("b").id == "b"
     add(*runs)
-    assert len(snapshot(archive)) == 4
+    assert len(contents(archive)) == 4
     assert len(stored().earlier) == 1
 
 
 def test_a_full_disk_changes_nothing(archive, add, monkeypatch):
     add(run_of([3]))
-    before = snapshot(archive)
+    before = contents(archive)
 
     def no_space(_):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -198,7 +206,7 @@ def test_a_full_disk_changes_nothing(archive, add, monkeypatch):
     monkeypatch.setattr(os, "fsync", no_space)
     with pytest.raises(SitegenError, match="No space left"):
         add(run_of([5], id="0"), run_of([3, 2]))
-    assert snapshot(archive) == before
+    assert contents(archive) == before
 
 
 def test_several_at_once(add, stored):

@@ -16,6 +16,9 @@ COMMIT = "3f2a9c1d" * 5
 MASKED = {
     "/home/jdoe/runs/a": "~/runs/a",
     "/Users/jane.doe": "~",
+    "/home/user/project/x": "~/project/x",
+    "/home/jo/project/x": "~/project/x",
+    "/mnt/user/jdoe/x": "/mnt/user/#/x",
     r"C:\Users\Jane Doe\runs": r"~\runs",
     r"C:\\Users\\jdoe\\runs": r"~\\runs",
     "/mnt/c/Users/jdoe/x": "~/x",
@@ -180,15 +183,16 @@ def test_metrics_that_masking_makes_equal_all_stay():
 
 
 def test_ids():
-    assert redact_part("Mar04_10-11-12_gpu-7_lr3", DEFAULT) == "Mar04_10-11-12_redacted_lr3"
+    assert redact_part("Mar04_10-11-12_gpu-7_lr3", DEFAULT) == "Mar04_10-11-12_redacted_lr3-47ff"
+    assert len({redact_part(f"Mar04_10-11-12_node{n}", DEFAULT) for n in range(8)}) == 8
     assert (
         redact_part("AcmeLab_mit_limit", Settings(redact=("acme", "MIT")))
         == "redactedLab_redacted_limit"
     )
     sources = [SourceFile("events.out.tfevents.1.gpu-7.2.0", "tensorboard")]
     run = Run("jdoe/on-gpu-7", config={"out": "/home/jdoe/x"}, sources=sources)
-    assert redact(run, DEFAULT)[0].id == "jdoe/on-redacted"
-    assert redact(run, ANONYMOUS)[0].id == "redacted/on-redacted"
+    assert redact(run, DEFAULT)[0].id == "jdoe/on-redacted-7434"
+    assert redact(run, ANONYMOUS)[0].id == "redacted/on-redacted-7434"
 
 
 def test_anonymous():

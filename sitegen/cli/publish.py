@@ -1,0 +1,107 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from sitegen.cli.archive import replace_option
+from sitegen.cli.options import ANALYSIS, with_settings
+from sitegen.cli.terminal import print_warning
+from sitegen.errors import SitegenError
+from sitegen.settings import Settings
+
+if TYPE_CHECKING:
+    from sitegen.site.branch import Branch
+    from sitegen.site.publish_draft import Draft
+
+
+@click.command("publish")
+@click.option(
+    "--remote", default="origin", show_default=True, metavar="NAME", help="Where to push."
+)
+@click.option(
+    "--branch", default="gh-pages", show_default=True, metavar="NAME", help="The site's branch."
+)
+@click.option(
+    "--remove", multiple=True, metavar="ID", help="Take this run, or this write-up, off the site."
+)
+@replace_option
+@click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
+@click.option("--dry-run", is_flag=True, help="Only list what would become public.")
+@click.option("--anonymous", is_flag=True, hidden=True)
+@with_settings("title", "site_url", "docs", *ANALYSIS, runs_required=False)
+def command(
+    settings: Settings,
+    remote: str,
+    branch: str,
+    remove: tuple[str, ...],
+    replace: bool,
+    yes: bool,
+    dry_run: bool,
+    anonymous: bool,
+) -> None:
+    """Add the runs to the site on the gh-pages branch."""
+    if anonymous:
+        raise click.UsageError(
+            "A Pages address names its owner, so it is never anonymous. "
+            "Use `sitegen build --anonymous`, and submit that folder."
+        )
+    if not (settings.runs or remove or settings.docs or settings.title):
+        raise click.UsageError("Name the RUNS to publish, or a run to --remove.")
+    from sitegen.pipeline import load_runs
+    from sitegen.site.publish import find_branch, publish
+    from sitegen.site.publish_draft import Request
+
+    target = find_branch(Path.cwd(), remote, branch)
+    runs = load_runs(settings) if settings.runs else []
+
+    def approve(draft: Draft) -> bool:
+        _list_changes(draft, target)
+        return not dry_run and (yes or _ask())
+
+    result = publish(Request(runs, settings, remove, replace), target, approve)
+    if result.pushed or result.up_to_date:
+        click.echo(f"Published to {target}." if result.pushed else f"{target} is up to date.")
+        _print_links(result.draft, target)
+    elif dry_run:
+        click.echo("This was a dry run: nothing was pushed.")
+    else:
+        raise SitegenError("Nothing was published. To publish without being asked, add --yes.")
+
+
+def _ask() -> bool:
+    try:
+        return click.confirm("Publish?")
+    except click.Abort:
+        return False
+
+
+def _list_changes(draft: Draft, target: Branch) -> None:
+    from sitegen.analysis.formatting import count_phrase, size
+
+    for warning in draft.outcome.warnings:
+        print_warning(warning)
+    click.echo(f"Changes to {target}, whose site is public even if the repository is private:")
+    for name, action in draft.changes():
+        click.echo(f"  {action:9}{name}")
+    click.echo(
+        f"The site then has {count_phrase(len(draft.outcome.ids), 'run')} with their settings, "
+        f"notes and points ({size(draft.size)})."
+    )
+
+
+def _print_links(draft: Draft, target: Branch) -> None:
+    root = draft.url.rstrip("/") + "/" if draft.url else ""
+    for run_id, action in draft.outcome.actions.items():
+        if action != "removed":
+            click.echo(f"{root}runs/{run_id}/")
+    if not root:
+        click.echo("The site's address is unknown. Give it once with --site-url, for citations.")
+    for name, change in draft.changes():
+        if change in ("removed", "replaced"):
+            click.echo(f"{name} was {change}, but the git history of {target} still has it.")
+    click.echo(
+        "Pages must be set to serve it: in the repository's Settings > Pages, choose \"Deploy from "
+        f'a branch" and {target.name}.'
+    )
