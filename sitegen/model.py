@@ -147,6 +147,11 @@ class Run:
     # User and host names that readers came across. Redaction masks them and empties the set.
     private_words: set[str] = field(default_factory=set)
 
+    @property
+    def path(self) -> str:
+        """The id as people spell it, part for part: `lr=0.1/seed=1`."""
+        return self.labels.path or self.id
+
     def frame(self) -> pd.DataFrame:
         """Every point, with the columns of `metrics.parquet`."""
         import pandas as pd

@@ -16,7 +16,7 @@ def layer(plot, name):
     return plot.evaluate(
         """(figure, name) => Object.fromEntries(
             Object.entries(figure.bokeh.document.get_model_by_name(name).data).map(
-                ([key, column]) => [key, Array.from(column, (v) => v?.buffer ? Array.from(v) : v)]))""",
+                ([key, column]) => [key, Array.from(column, (v) => v?.buffer ? [...v] : v)]))""",
         name,
     )
 

@@ -32,7 +32,8 @@ def make_card(run: Run, settings: Settings) -> Card:
     seed = stated_seed(run)
     return Card(
         id=run.id,
-        name=run.labels.title or run.id,
+        path=run.path,
+        name=run.labels.title or run.path,
         formats=run.formats,
         trainer=run.trainer,
         status=run.end.status,
@@ -42,7 +43,7 @@ def make_card(run: Run, settings: Settings) -> Card:
         started=run.started,
         duration=run.duration,
         config=run.config,
-        seed=seed or next(reversed(SEED_IN_NAME.findall(run.id)), None),
+        seed=seed or next(reversed(SEED_IN_NAME.findall(run.path)), None),
         tags=run.labels.tags,
         group=run.labels.group,
         spark=sparkline(lead.trusted[np.isfinite(lead.trusted)]) if lead else [],

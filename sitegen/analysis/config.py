@@ -10,7 +10,7 @@ from sitegen.analysis.names import vocabulary, words
 from sitegen.analysis.results import Card
 from sitegen.model import Run
 
-SEED_IN_NAME = re.compile(r"(?<![a-z])seed[-_=]?(\d+)", re.IGNORECASE)
+SEED_IN_NAME = re.compile(r"(?<![a-z])seed[-_= ]?(\d+)", re.IGNORECASE)
 TIME_IN_NAME = re.compile(
     r"(?<!\d)(?:20\d\d[-_.]?[01]\d[-_.]?[0-3]\d(?:[-_T /]?\d\d(?:[-_:.]?\d\d){1,2})?|1\d{9})(?!\d)"
 )

@@ -104,7 +104,7 @@ def _stopped_early(run: Run, progress: Progress | None, lead: Curve | None) -> F
         text = f"The run failed before it logged a step. {run.end.evidence}".strip()
         return Finding("stopped_early", "warning", None, None, text) if status == "failed" else None
     planned = progress.planned or 0
-    short = progress.step + 1 < PLAN_REACHED * planned
+    short = planned > 0 and progress.step + 1 < PLAN_REACHED * planned
     if not short and status != "failed":
         return None
     verb = {"failed": "The run failed at", "finished": "Training ended at"}.get(

@@ -22,9 +22,7 @@ from sitegen.settings import Settings
 
 __all__ = ["find_groups", "varying_settings"]
 
-# The suffix is the hash that an id gives to a folder such as `seed=1`.
-_SEED_FOLDER = re.compile(r"(?<![^/])seed[-_]?\d+(?:-[0-9a-f]{8})?(?![^/])", re.IGNORECASE)
-_ID_HASH = re.compile(r"-[0-9a-f]{8}(?![^/])")
+_SEED_FOLDER = re.compile(r"(?<![^/])seed[-_= ]?\d+(?![^/])", re.IGNORECASE)
 # A seed that got less than this share as far as the furthest one has no final value yet.
 _FAR_ENOUGH = {"incomplete": 0.9, "unknown": 0.5}
 
@@ -62,8 +60,8 @@ def _key(card: Card, settings: Settings) -> Key | None:
     if settings.group_by:
         stated = [f"{key}={card.config[key]}" for key in settings.group_by if key in card.config]
         return ("label", ", ".join(stated)) if len(stated) == len(settings.group_by) else None
-    if _SEED_FOLDER.search(card.id):
-        return "folder", TIME_IN_NAME.sub("", _SEED_FOLDER.sub("seed", card.id))
+    if _SEED_FOLDER.search(card.path):
+        return "folder", TIME_IN_NAME.sub("", _SEED_FOLDER.sub("seed", card.path))
     if card.seed is None:
         return None
     keys = _real_keys(tuple(card.config))
@@ -71,7 +69,7 @@ def _key(card: Card, settings: Settings) -> Key | None:
     common = f"{card.trainer}{_digest(keys)}{values}"
     if keys and card.seed_stated:
         return "settings", common
-    return ("name", _stem(card) + common) if SEED_IN_NAME.search(card.id) else None
+    return ("name", _stem(card) + common) if SEED_IN_NAME.search(card.path) else None
 
 
 @lru_cache(maxsize=256)
@@ -85,9 +83,9 @@ def _digest(parts: tuple[str, ...]) -> str:
 
 
 def _stem(card: Card) -> str:
-    """The id without its seed and time, or the parent folder if the id does not name the seed."""
-    stem = SEED_IN_NAME.sub("", TIME_IN_NAME.sub("", _ID_HASH.sub("", card.id)))
-    if SEED_IN_NAME.search(card.id):
+    """The path without its seed and time, or the parent folder if it does not name the seed."""
+    stem = SEED_IN_NAME.sub("", TIME_IN_NAME.sub("", card.path))
+    if SEED_IN_NAME.search(card.path):
         return stem
     stem, named = re.subn(rf"(?<![\d.]){card.seed}(?![\d.])", "", stem)
     return stem if named else stem.rpartition("/")[0]
@@ -119,7 +117,7 @@ def _seed(card: Card, key: Key) -> str:
     if key[0] == "label":
         return card.id
     if key[0] == "folder":
-        return str(SEED_IN_NAME.findall(card.id)[-1])
+        return str(SEED_IN_NAME.findall(card.path)[-1])
     return card.seed or card.id
 
 
@@ -169,13 +167,13 @@ def _fault(card: Card, metric: str | None, furthest: int) -> str | None:
 
 
 def _common_name(members: list[Card]) -> str:
-    """The pieces that all the ids share: `ppo_lr3e-4` for `ppo_lr3e-4_seed1` and its siblings."""
-    bare = [TIME_IN_NAME.sub("", SEED_IN_NAME.sub("", _ID_HASH.sub("", c.id))) for c in members]
+    """The pieces that all the paths share: `ppo_lr3e-4` for `ppo_lr3e-4_seed1` and its siblings."""
+    bare = [TIME_IN_NAME.sub("", SEED_IN_NAME.sub("", c.path)) for c in members]
     pieces = [re.findall(r"([-_/.]*)([^-_/.]+)", name) for name in dict.fromkeys(bare)]
     shared = set.intersection(*({word for _, word in some} for some in pieces))
     name = "".join(gap + word for gap, word in pieces[0] if word in shared)
     name = re.sub(r"\.(?:csv|tsv|jsonl?|log|txt)$", "", name)
-    return re.sub(r"[-_.]*/[-_/.]*", "/", name).strip("-_/.") or "seeds"
+    return re.sub(r"[-_.]*/[-_/.]*", "/", name).strip("-_/., ") or "seeds"
 
 
 def _tell_apart(groups: list[Group], cards: dict[str, Card]) -> None:
@@ -188,6 +186,6 @@ def _tell_apart(groups: list[Group], cards: dict[str, Card]) -> None:
         keys = varying_settings(firsts)[:3]
         details = [", ".join(f"{key}={card.config.get(key)}" for key in keys) for card in firsts]
         if len(set(details)) < len(details):
-            details = [f"with {card.id}" for card in firsts]
+            details = [f"with {card.path}" for card in firsts]
         for group, detail in zip(namesakes, details, strict=True):
             group.name += f" ({detail})"

@@ -48,6 +48,7 @@ class Card:
     """A run at a glance: all that tables of runs need."""
 
     id: str
+    path: str  # as `Run.path`
     name: str
     formats: list[str]
     trainer: str

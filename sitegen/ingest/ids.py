@@ -33,6 +33,12 @@ def make_id(parts: Iterable[str], settings: Settings) -> str:
     return "/".join(safe_part(redact_part(part, settings)) for part in parts)
 
 
+def spelling(parts: Iterable[str], run_id: str, settings: Settings) -> str | None:
+    """The parts as they are spelled, if the id made of them slugs any."""
+    spelled = "/".join(redact_part(unicodedata.normalize("NFC", part), settings) for part in parts)
+    return None if spelled == run_id else spelled
+
+
 def split_path(text: str) -> list[str]:
     return [part for part in text.split("/") if part]
 

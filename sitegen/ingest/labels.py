@@ -28,7 +28,7 @@ def add_labels(run: Run, files: Files, name: str) -> None:
 
 def _apply(run: Run, key: str, value: Any) -> None:
     if key not in _KEYS:
-        raise Unreadable(f"`{key}` is not a setting; {_suggestion(key.lower(), _KEYS)}")
+        raise Unreadable(f"`{key}` is not a setting; {_suggestion(key)}")
     if value is None:
         return
     labels: Any = run.labels
@@ -43,12 +43,9 @@ def _apply(run: Run, key: str, value: Any) -> None:
     elif key == "group" and value is False:
         labels.group = False
     elif key == "id":
-        run.id = _text(key, value).strip("/")
+        run.id, labels.path = _text(key, value).strip("/"), None
     else:
         setattr(labels, key, _text(key, value))
-    if key == "headline" and run.series and labels.headline not in (*run.series, *run.summary):
-        hint = _suggestion(labels.headline, tuple(run.series))
-        raise Unreadable(f"The run has no metric `{labels.headline}` for `headline`; {hint}")
 
 
 def _text(key: str, value: Any) -> str:
@@ -58,7 +55,7 @@ def _text(key: str, value: Any) -> str:
     return str(value).strip()
 
 
-def _suggestion(word: str, known: tuple[str, ...]) -> str:
-    if near := difflib.get_close_matches(word, known, n=1):
+def _suggestion(key: str) -> str:
+    if near := difflib.get_close_matches(key.lower(), _KEYS, n=1):
         return f"did you mean `{near[0]}`?"
-    return f"choose from {', '.join(known[:10])}{'...' if len(known) > 10 else '.'}"
+    return f"choose from {', '.join(_KEYS)}."

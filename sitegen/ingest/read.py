@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from sitegen.ingest.assemble import assemble
-from sitegen.ingest.ids import is_selected, make_id, split_path
+from sitegen.ingest.ids import is_selected, make_id, spelling, split_path
 from sitegen.ingest.labels import add_labels, add_notes
 from sitegen.ingest.records import read_record
 from sitegen.ingest.source import RECORD, Source
@@ -24,8 +24,9 @@ def read_source(source: Source, settings: Settings) -> list[Run]:
     for key, run in runs.items():
         _add_extras(run, source, alone=not key)
         path = source.prefix + ((source.path + split_path(key)) or [folder.name])
-        stated = split_path(run.id)
-        run.id = make_id(source.prefix + stated if stated else path, settings)
+        spelled = source.prefix + split_path(run.path) if run.id else path
+        run.id = make_id(source.prefix + split_path(run.id) if run.id else path, settings)
+        run.labels.path = spelling(spelled, run.id, settings)
         aliases = (make_id(split_path(alias), settings) for alias in run.labels.aliases)
         run.labels.aliases = [
             alias for alias in dict.fromkeys(aliases) if alias not in ("", run.id)

@@ -162,6 +162,7 @@ def _rewrite(run: Run, text: Text, setting: Setting, prose: Text) -> Run:
         labels=replace(
             labels,
             title=labels.title and text(labels.title),
+            path=labels.path and "/".join(text(p).replace("/", "") for p in labels.path.split("/")),
             tags=[text(tag) for tag in labels.tags],
             headline=labels.headline and (metrics.get(labels.headline) or text(labels.headline)),
             group=labels.group and text(labels.group),

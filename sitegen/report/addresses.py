@@ -10,7 +10,7 @@ def to_root(run_id: str) -> str:
     return "../" * (run_id.count("/") + 2)
 
 
-def breadcrumbs(run_id: str) -> list[tuple[str, str]]:
+def breadcrumbs(path: str) -> list[tuple[str, str]]:
     """The name and link of each folder above a run or a folder, from the top."""
-    folders = run_id.split("/")[:-1]
+    folders = path.split("/")[:-1]
     return [(name, "../" * (len(folders) - i) + "index.html") for i, name in enumerate(folders)]

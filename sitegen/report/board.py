@@ -30,6 +30,7 @@ def _row(card: Card, pairs: dict[tuple[str, str], int]) -> dict[str, Any]:
     headline, progress = card.headline, card.progress
     row = {
         "id": card.id,
+        "path": card.path if card.path != card.id else None,
         "name": card.name,
         "trainer": card.trainer,
         "status": card.status,

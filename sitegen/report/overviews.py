@@ -18,6 +18,10 @@ class Folder:
     id: str
     cards: list[Card]  # of all the runs below it
 
+    @property
+    def path(self) -> str:
+        return "/".join(self.cards[0].path.split("/")[: self.id.count("/") + 1])
+
 
 def folders_of(cards: list[Card]) -> list[Folder]:
     """Every folder above a run, unless it is a run itself and has that run's page."""
@@ -46,11 +50,11 @@ def home_page(cards: list[Card], settings: Settings, introduction: str, alone: b
 
 def folder_page(folder: Folder, settings: Settings) -> str:
     return template("folder").render(
-        folder=folder.id,
+        folder=folder,
         description=_count(folder.cards),
         url=run_url(folder.id, settings),
         root=to_root(folder.id),
-        crumbs=breadcrumbs(folder.id),
+        crumbs=breadcrumbs(folder.path),
         cards=folder.cards,
         rows=_STATIC_ROWS,
         top_level=_children(folder.cards, folder.id.count("/") + 1),
@@ -65,8 +69,9 @@ def moved_page(alias: str, run_id: str) -> str:
     return template("moved").render(root=to_root(alias), target=run_id)
 
 
-def _children(cards: list[Card], depth: int) -> list[str]:
-    return list(dict.fromkeys(card.id.split("/")[depth] for card in cards))
+def _children(cards: list[Card], depth: int) -> dict[str, str]:
+    """Each part of an id at this depth, and its spelling."""
+    return {card.id.split("/")[depth]: card.path.split("/")[depth] for card in cards}
 
 
 def _count(cards: list[Card]) -> str:

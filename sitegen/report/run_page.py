@@ -64,7 +64,7 @@ def make_report(run: Run, settings: Settings) -> Report:
         card=card,
         url=url,
         root=to_root(run.id),
-        crumbs=breadcrumbs(run.id),
+        crumbs=breadcrumbs(run.path),
         layout=arranged,
         description=_description(card),
         figures={

@@ -36,7 +36,7 @@ def _text(entry: Entry, varying: list[str], room: int) -> str:
     telling = sum(key in card.config for key in varying)
     parts = [
         # Split here too, for a site whose own separator keeps `ppo_seed1` in one piece.
-        re.sub(SEPARATOR, " ", card.id),
+        re.sub(SEPARATOR, " ", card.path),
         *card.tags,
         entry.model,
         card.trainer,

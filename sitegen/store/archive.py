@@ -155,7 +155,7 @@ class _Update:
 
 def _under_its_names(run: Run, earlier: list[Entry]) -> Run:
     """Every id that the run has had stays an alias, so that no link dies."""
-    run_id = run.id
+    run_id, path = run.id, run.labels.path
     for entry in earlier:
         if entry.id != run.id and entry.id.lower() == run.id.lower():
             raise SitegenError(
@@ -163,10 +163,10 @@ def _under_its_names(run: Run, earlier: list[Entry]) -> Run:
                 "Windows ignore. Give it a prefix with NAME=PATH, or set `id` in its sitegen.yml."
             )
         if run.id in entry.aliases and entry.id not in run.labels.aliases:
-            run_id = entry.id  # these files predate the renaming
+            run_id, path = entry.id, None  # these files predate the renaming
     names = [name for entry in earlier for name in (*entry.aliases, entry.id)]
     aliases = [name for name in dict.fromkeys(names + run.labels.aliases) if name != run_id]
-    return replace(run, id=run_id, labels=replace(run.labels, aliases=aliases))
+    return replace(run, id=run_id, labels=replace(run.labels, path=path, aliases=aliases))
 
 
 def _last_step(run: Run) -> int | None:

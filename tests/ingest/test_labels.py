@@ -14,7 +14,7 @@ def test_every_key(tmp_path):
     run = labelled(tmp_path, text + "aliases: [run, /old/name/]\ngroup: false\n")
     assert (run.id, run.problems) == ("paper/main", [])
     tags, aliases = ["paper", "2024"], ["run", "old/name"]
-    assert run.labels == Labels("Best try", tags, "loss", "max", False, aliases)
+    assert run.labels == Labels("Best try", None, tags, "loss", "max", False, aliases)
     assert list(load(tmp_path, include=("paper/*",))) == ["paper/main"]
     assert not load(tmp_path, exclude=("run",))
 
@@ -25,7 +25,6 @@ def test_every_key(tmp_path):
         ("titel: x", "`titel` is not a setting; did you mean `title`?"),
         ("zzz: x", "choose from title, tags, headline, goal, id, aliases, group."),
         ("goal: up", "`goal` is `up`; write `min` or `max`."),
-        ("headline: los", "The run has no metric `los` for `headline`; did you mean `loss`?"),
         ("id: 007", "`id` must be text; put it in quotes."),
         ("title: {a: b}", "`title` must be text; put it in quotes."),
     ],

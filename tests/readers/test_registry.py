@@ -32,7 +32,7 @@ WRITTEN_HERE = {
     "garage": {"progress.csv": "TotalEnvSteps,Evaluation/AverageReturn,KL\n10,1.5,0\n20,2.5,0\n"},
     "lerobot": {
         "checkpoints/000010/training_state/training_step.json": {"step": 10},
-        "checkpoints/000010/training_state/optimizer_param_groups.json": '[{"lr": 1, "params": [0]}]',
+        "checkpoints/000010/training_state/optimizer_param_groups.json": '[{"lr":1,"params":[0]}]',
         "checkpoints/000010/pretrained_model/train_config.json": {"steps": 10, "policy": {}},
     },
     "ultralytics": {

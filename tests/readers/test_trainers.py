@@ -152,7 +152,8 @@ def test_ray_trials(tmp_path):
         "b/result.json": "",
         "b/params.json": {"env": "<Env object at 0x7f00>"},
         "b/error.txt": TRACEBACK,
-        "c/progress.csv": "score,training_iteration,time_this_iter_s,done,config/x\n5,8,1,False,1\n",
+        "c/progress.csv": "score,training_iteration,time_this_iter_s,done,config/x\n"
+        "5,8,1,False,1\n",
         "c/checkpoint_000008/state": "w",
     }
     a, b, c = read_runs(write(tmp_path, files)).values()

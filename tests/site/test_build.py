@@ -1,3 +1,4 @@
+import html
 import json
 import re
 import shutil
@@ -141,3 +142,17 @@ def test_help_imports_nothing_heavy():
     imports = sitegen("--help", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert re.search(r"\| +click$", imports, re.MULTILINE)
     assert re.findall(r"\| +(pandas|bokeh|mkdocs|numpy)$", imports, re.MULTILINE) == []
+
+
+def test_names_are_shown_as_they_are_spelled(tmp_path):
+    for seed in (1, 2):
+        trainer_run(tmp_path / f"runs/実験 1/lr=0.1/seed={seed}", {"loss": [3, 2, seed]})
+    sitegen("archive", tmp_path / "runs", "-o", tmp_path / "archive")
+    sitegen("build", f"my runs={tmp_path / 'archive'}", "-o", tmp_path / "site")
+    first, _ = catalogue(tmp_path / "site").values()
+    assert first["name"] == "my runs/実験 1/lr=0.1/seed=1"
+    assert first["id"].isascii() and first["id"].count("/") == 3
+    folder = (tmp_path / "site/runs" / first["id"]).parent
+    assert '<h1 id="folder">lr=0.1' in html.unescape((folder / "index.html").read_text("utf-8"))
+    board = (tmp_path / "site/assets/sitegen/board.js").read_text("utf-8")
+    assert '\\"name\\":\\"my runs/実験 1/lr=0.1\\"' in board

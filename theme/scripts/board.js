@@ -200,22 +200,21 @@ export class Board {
   }
 
   #name(row) {
-    const prefix = this.folder && `${this.folder}/`;
-    const short = (name) => (name.startsWith(prefix) ? name.slice(prefix.length) : name);
     // A name that is a path shows its last part; the folder above leads to that folder's page.
-    const path = row.runs ? row.name : row.id;
-    const folder = path.slice(0, Math.max(0, path.lastIndexOf("/")));
-    const isBelow = (row.runs?.[0] ?? row).id.startsWith(`${folder}/`);
-    const name =
-      isBelow && row.name.startsWith(`${folder}/`) ? row.name.slice(folder.length + 1) : row.name;
+    const { id, path = id } = row.runs?.[0] ?? row;
+    const parts = (row.runs ? row.name : path).split("/").slice(0, -1);
+    const folder = `${parts.join("/")}/`;
+    const isBelow = path.startsWith(folder);
+    const name = isBelow && row.name.startsWith(folder) ? row.name.slice(folder.length) : row.name;
+    const unsaid = parts.slice(this.folder ? this.folder.split("/").length : 0);
     const above =
       isBelow &&
-      folder.length > this.folder.length &&
+      unsaid.length > 0 &&
       !this.#opened.has(row.group) &&
       el(
         "a",
-        { class: "sg-above", href: runUrl(folder), title: folder },
-        el("bdi", {}, `${short(folder)}/`),
+        { class: "sg-above", href: runUrl(id.split("/", parts.length).join("/")), title: folder },
+        el("bdi", {}, `${unsaid.join("/")}/`),
       );
     const link = [
       above,

@@ -9,7 +9,7 @@ export const loadCatalogue = remembered(async () => {
   const data = await loadScript(siteUrl("assets/sitegen/board.js"));
   const runs = new Map(data.runs.map((run) => [run.id, run]));
   for (const run of data.runs) {
-    run.place = sortable(`/${run.id}`);
+    run.place = sortable(`/${run.path ?? run.id}`);
     if (!Number.isFinite(parseNumber(run.last ?? 0)))
       Object.assign(run, { lastAsLogged: parseNumber(run.last), last: null });
   }

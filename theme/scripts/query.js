@@ -72,7 +72,16 @@ export function filterRuns(catalogue, runs, text) {
 
 function wordsOf(run) {
   const kinds = run.findings?.map(([, kind]) => kind);
-  return (run.words ??= [run.id, run.name, run.trainer, run.status, run.metric, run.tags, kinds]
+  return (run.words ??= [
+    run.id,
+    run.path,
+    run.name,
+    run.trainer,
+    run.status,
+    run.metric,
+    run.tags,
+    kinds,
+  ]
     .join(" ")
     .toLowerCase());
 }
