@@ -1,0 +1,47 @@
+site_name: sitegen
+site_description: Turn a folder of ML training runs into a searchable static site
+use_directory_urls: false
+
+theme:
+  name: material
+  font: false
+  favicon: demo/assets/sitegen/icon.svg
+  icon:
+    logo: material/chart-timeline-variant
+  features: [navigation.tabs, content.code.copy]
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      primary: black
+      toggle: {icon: material/weather-night, name: Switch to dark mode}
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      primary: black
+      toggle: {icon: material/weather-sunny, name: Switch to light mode}
+
+markdown_extensions:
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc: {permalink: true}
+
+plugins:
+  - search
+  - sitegen: {runs: examples/runs, prefix: demo, title: Example runs}
+
+nav:
+  - Manual:
+      - Getting started: index.md
+      - Formats: formats.md
+      - Reports: reports.md
+      - Findings and seeds: findings.md
+      - Publishing: publishing.md
+      - Archiving: archiving.md
+      - Citing: citing.md
+      - Commands and settings: settings.md
+      - Privacy: privacy.md
+      - Limits: limits.md
+      - Performance: performance.md
+      - Architecture: architecture.md
+  - Demo:
+      - Runs: demo/index.md
+      - A write-up: write-up.md
