@@ -15,7 +15,7 @@ import psutil
 
 Command = list[str | Path]
 
-_ENOUGH_SECONDS = 30
+_ENOUGH_SECONDS = 10
 
 
 def python(*arguments: str | Path) -> Command:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sitegen.analysis.config import SEED_IN_NAME, stated_seed
-from sitegen.analysis.curves import Curve, counted, curves, main_attempt, main_unit
+from sitegen.analysis.curves import Curve, curves, main_attempt, main_unit, points_of
 from sitegen.analysis.findings import findings
 from sitegen.analysis.formatting import nearest
 from sitegen.analysis.headline import describe, headline_curve
@@ -89,7 +89,7 @@ def _epochs(run: Run, stepped: list[Curve], attempt: int) -> float | None:
     if not having:
         return None
     name = max(having, key=lambda curve: (curve.step_at(-1), len(curve.value))).name
-    epoch = np.asarray(run.series[name].epoch)[counted(run, name, attempt)]
+    epoch = np.asarray(run.series[name].epoch)[points_of(run.series[name], attempt)]
     epoch = epoch[np.isfinite(epoch)]
     if not len(epoch):
         return None

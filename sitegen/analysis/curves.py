@@ -122,16 +122,8 @@ def _distrust_hidden_nans(found: list[Curve]) -> None:
                 curve.trusted = np.where(hidden, np.nan, curve.value)
 
 
-def counted(run: Run, name: str, attempt: int | None = None) -> slice | Indices:
-    """The points of a series that summary figures use. There is always at least one.
-
-    When asking for many series, pass `main_attempt(run)` so that it is worked out once.
-    """
-    return points_of(run.series[name], main_attempt(run) if attempt is None else attempt)
-
-
 def points_of(series: Series, attempt: int) -> slice | Indices:
-    """A series that the attempt lacks gives its own latest attempt instead."""
+    """The points that count, at least one. If the attempt has none, the series' latest does."""
     if not np.count_nonzero(series.attempt) and not np.count_nonzero(series.superseded):
         return slice(None)
     own = series.attempt == attempt

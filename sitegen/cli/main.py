@@ -1,5 +1,7 @@
 """The `sitegen` command."""
 
+import atexit
+import gc
 import os
 from importlib import import_module
 from typing import Any
@@ -47,3 +49,6 @@ def main() -> None:
     """
     # Nothing here multiplies matrices, and these threads take time to start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and parsers make objects by the million, and hardly any of them are garbage cycles.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

@@ -1,10 +1,10 @@
 """LeRobot's console output, which is the only record of its loss unless a tracker was on."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import starmap
 from typing import Any
-
-import numpy as np
 
 from sitegen.model import Checkpoint, End, Floats, Plan
 from sitegen.readers.core.contract import Files, Part, Points, Precision, end_by_plan
@@ -12,7 +12,7 @@ from sitegen.readers.core.crash import crash_in
 from sitegen.readers.core.rows import table_points
 from sitegen.readers.core.table import table_from_rows
 from sitegen.readers.core.times import wall_clock
-from sitegen.readers.lerobot_steps import printed_steps, true_steps
+from sitegen.readers.lerobot_steps import printed_step, printed_steps, true_steps
 from sitegen.readers.tensorboard import plain_value
 
 _MARK = re.compile(rb"\.py:\d+ (?:step:\d+[KMB]? smpl:|cfg\.(?:training\.offline_)?steps=\d)")
@@ -39,7 +39,7 @@ class _Launch:
     settings: dict[str, Any] = field(default_factory=dict)
     planned: int | None = None
     labels: list[str] = field(default_factory=list)
-    rows: list[dict[str, Any]] = field(default_factory=list)
+    lines: list[tuple[float | None, str]] = field(default_factory=list)  # the time and the pairs
     evaluations: list[dict[str, Any]] = field(default_factory=list)
     anchors: dict[int, int] = field(default_factory=dict)
     saves: list[Checkpoint] = field(default_factory=list)
@@ -76,13 +76,16 @@ def _opens_launch(message: re.Match[str], current: _Launch) -> bool:
     if not message["label"] or not current.labels or "rwrd:" in message["pairs"]:
         return False
     last, label = current.labels[-1], message["label"]
-    return last != label and bool(np.diff(printed_steps([last, label])[0])[0] < 0)
+    return last != label and printed_step(label) < printed_step(last)
 
 
 def _add(launch: _Launch, message: re.Match[str]) -> None:
     time = wall_clock(message[1])
-    if message["label"]:
-        _add_line(launch, message["label"], message["pairs"], time)
+    if (pairs := message["pairs"]) and (" eval_s:" in pairs or " success:" in pairs):
+        launch.evaluations.append(_row(time, pairs) | {"step": launch.evaluated_at})
+    elif pairs:
+        launch.labels.append(message["label"])
+        launch.lines.append((time, pairs))
     elif message["action"]:
         step = launch.anchors[len(launch.labels) - 1] = int(message["exact"])
         if message["action"] == "Eval":
@@ -105,7 +108,7 @@ def _add(launch: _Launch, message: re.Match[str]) -> None:
         launch.ended = True
 
 
-def _add_line(launch: _Launch, label: str, pairs: str, time: float | None) -> None:
+def _row(time: float | None, pairs: str) -> dict[str, Any]:
     row: dict[str, Any] = {"time": time}
     for pair in pairs.replace("%", "").split():
         key, _, cell = pair.partition(":")
@@ -114,11 +117,7 @@ def _add_line(launch: _Launch, label: str, pairs: str, time: float | None) -> No
                 row[key] = float(cell)
             except ValueError:
                 row[key] = None
-    if "eval_s" in row or "success" in row:
-        launch.evaluations.append(row | {"step": launch.evaluated_at})
-    else:
-        launch.labels.append(label)
-        launch.rows.append(row)
+    return row
 
 
 def _part(launch: _Launch, files: Files, name: str, fallback: dict[str, Any]) -> Part:
@@ -128,7 +127,7 @@ def _part(launch: _Launch, files: Files, name: str, fallback: dict[str, Any]) ->
     planned = launch.planned or whole_setting(launch.settings, "steps")
     part.plan = Plan(planned, "update") if planned else None
     reached = max(launch.anchors.values(), default=0)
-    if launch.rows:
+    if launch.lines:
         settings = fallback | launch.settings
         every = [whole_setting(settings, key) for key in ("log_freq", "save_freq")]
         step = true_steps(launch.labels, launch.anchors, *every)
@@ -137,7 +136,7 @@ def _part(launch: _Launch, files: Files, name: str, fallback: dict[str, Any]) ->
             files.problem(name, "Its steps are as it prints them, rounded to thousands.", "note")
         else:
             reached = max(reached, int(step[-1]))
-        part.series = _series(launch.rows, step)
+        part.series = _series(starmap(_row, launch.lines), step)
     for metric, points in _series(launch.evaluations, None).items():
         points.split, points.goal = "val", "max" if metric in _SUCCESS else None
         part.series[metric] = points
@@ -155,7 +154,7 @@ def whole_setting(settings: dict[str, Any], key: str) -> int | None:
     return next((value for value in values if isinstance(value, int) and 0 < value < 2**53), None)
 
 
-def _series(rows: list[dict[str, Any]], step: Floats | None) -> dict[str, Points]:
+def _series(rows: Iterable[dict[str, Any]], step: Floats | None) -> dict[str, Points]:
     table = table_from_rows(rows)
     own_step = table.pop("step")
     axes = table.pop("epch"), table.pop("time")

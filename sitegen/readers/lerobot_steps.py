@@ -11,10 +11,14 @@ _SCALES = {"K": 10**3, "M": 10**6, "B": 10**9}
 _MOST_TRIES = 2_000
 
 
+def printed_step(label: str) -> int:
+    return int(label.rstrip("KMB")) * _SCALES.get(label[-1], 1)
+
+
 def printed_steps(labels: Sequence[str]) -> tuple[Floats, Floats]:
     """The steps as they are printed, and the unit that each is rounded to."""
     scale = np.array([_SCALES.get(label[-1], 1) for label in labels], float)
-    return np.array([label.rstrip("KMB") for label in labels], float) * scale, scale
+    return np.fromiter(map(printed_step, labels), float), scale
 
 
 def true_steps(

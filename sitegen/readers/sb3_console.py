@@ -28,9 +28,9 @@ def progress_part(table: Table, log: str) -> Part:
     return Part(table_series(table, step, "environment step", time=elapsed), log, clock="elapsed")
 
 
-def _rows(text: str) -> Iterator[dict[str, str]]:
+def _rows(text: str) -> Iterator[dict[str, float]]:
     """A table counts only once its closing rule is written."""
-    row: dict[str, str] = {}
+    row: dict[str, float] = {}
     group = ""
     for line in _RULE_OR_ROW.finditer(text):
         indent, key, value = line.groups()
@@ -41,4 +41,7 @@ def _rows(text: str) -> Iterator[dict[str, str]]:
         elif not indent and not value.strip():
             group = key.strip()
         else:
-            row[(group if indent else "") + key.strip()] = value.strip()
+            try:
+                row[(group if indent else "") + key.strip()] = float(value)
+            except ValueError:
+                continue

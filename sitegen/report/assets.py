@@ -9,6 +9,7 @@ from sitegen.report.templating import THEME
 
 FOLDER = "assets/sitegen"
 STYLE = f"{FOLDER}/sitegen.css"
+STANDALONE_STYLE = f"{FOLDER}/standalone.css"
 SCRIPT = f"{FOLDER}/sitegen.js"
 FIGURES = f"{FOLDER}/figures.js"
 ICON = f"{FOLDER}/icon.svg"
@@ -20,9 +21,10 @@ _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILIN
 
 
 def shared_files() -> dict[str, bytes]:
-    styles = sorted((THEME / "styles").glob("*.css"))
+    styles = sorted((THEME / "styles").glob("[0-9]*.css"))
     return {
         STYLE: "\n".join(path.read_text("utf-8") for path in styles).encode(),
+        STANDALONE_STYLE: (THEME / "styles/standalone.css").read_bytes(),
         SCRIPT: _bundle("main.js").encode(),
         f"{FOLDER}/bokeh.min.js": (
             _package("bokeh") / "server/static/js/bokeh.min.js"

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sitegen.analysis.curves import counted, restarts
+from sitegen.analysis.curves import main_attempt, points_of, restarts
 from sitegen.analysis.layout import Plot
 from sitegen.analysis.results import Card
 from sitegen.analysis.stats import Stats
@@ -22,7 +22,11 @@ def curve_files(
     """The first file holds the index and the first plots. No id has a `~`, so none can clash."""
     in_page_order = dict.fromkeys([*(name for plot in plots for name in plot.metrics), *run.series])
     arrays = ArrayFiles()
-    described = {name: _describe(run, name, stats[name], arrays) for name in in_page_order}
+    attempt = main_attempt(run)
+    described = {
+        name: {"name": name} | _describe(run.series[name], attempt, stats[name], arrays)
+        for name in in_page_order
+    }
     thinned = [name for name, series in described.items() if "position" in series["overview"]]
     if thinned:
         arrays.start_file()
@@ -48,11 +52,9 @@ def curve_files(
     }
 
 
-def _describe(run: Run, name: str, stats: Stats, arrays: ArrayFiles) -> dict[str, Any]:
-    series = run.series[name]
-    used = counted(run, name)
+def _describe(series: Series, attempt: int, stats: Stats, arrays: ArrayFiles) -> dict[str, Any]:
+    used = points_of(series, attempt)
     return {
-        "name": name,
         "unit": series.unit if series.step is not None else None,
         "goal": stats.goal,
         "last": stats.last.value,

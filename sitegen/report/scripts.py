@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import zlib
+from itertools import groupby
 from typing import Any
 
 import msgspec
@@ -49,7 +50,16 @@ class ArrayFiles:
 
 
 def _pack(values: NDArray[np.float64]) -> str:
-    """Exact doubles. Grouping their first bytes, second bytes and so on makes them compress."""
-    planes = values.view(np.uint8).reshape(-1, 8).T.tobytes()
-    deflater = zlib.compressobj(1, memLevel=4, strategy=zlib.Z_RLE)
-    return base64.b64encode(deflater.compress(planes) + deflater.flush()).decode()
+    """Exact doubles as a raw deflate stream: all their first bytes, all second bytes and so on."""
+    planes = [plane.tobytes() for plane in values.view(np.uint8).reshape(-1, 8).T]
+    blocks = []
+    for is_noise, alike in groupby(planes, _is_noise):
+        deflater = zlib.compressobj(0 if is_noise else 1, wbits=-9, memLevel=4, strategy=zlib.Z_RLE)
+        blocks += [deflater.compress(b"".join(alike)), deflater.flush(zlib.Z_SYNC_FLUSH)]
+    return base64.b64encode(b"".join([*blocks, deflater.flush()])).decode()
+
+
+def _is_noise(plane: bytes) -> bool:
+    """The last digits of a measurement do not compress, and trying takes most of the time."""
+    sample = plane[-128:]
+    return len(set(sample)) > 0.6 * len(sample)

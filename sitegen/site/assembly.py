@@ -21,6 +21,7 @@ from mkdocs.structure.nav import Navigation, get_navigation
 from mkdocs.structure.pages import Page
 
 from sitegen.report.templating import THEME
+from sitegen.site.escaped_markdown import EscapedText
 
 OVERRIDES = THEME / "overrides"
 # Source maps and stemmers for other languages: 2.5 MB that the site never loads.
@@ -63,6 +64,7 @@ class _ThemeLoader(jinja2.FileSystemLoader):
 @lru_cache(maxsize=1)
 def _set_up(config_text: str) -> tuple[MkDocsConfig, jinja2.Environment, Navigation]:
     config = _load(config_text, docs_dir=str(OVERRIDES), site_dir=str(THEME.parent / "unused"))
+    config.markdown_extensions.append(EscapedText())  # type: ignore[arg-type]
     environment = config.theme.get_env()
     environment.loader = _ThemeLoader(config.theme.dirs)
     files = Files([_virtual_file(config, path) for path in _paths_in(config.nav)])

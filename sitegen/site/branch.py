@@ -151,6 +151,6 @@ class Branch:
     def push(self, commit: str) -> None:
         """Fails, and changes nothing, unless the commit continues the remote's branch."""
         # The search for deltas would take most of the time, and Parquet yields none.
-        command = ["-c", "pack.window=0", "push", "--quiet"]
+        command = ["-c", "pack.window=0", "-c", "pack.compression=1", "push", "--quiet"]
         only_this = ["--no-follow-tags", "--no-recurse-submodules", "--", self.remote]
         git(self.repository, *command, *only_this, f"{commit}:refs/heads/{self.name}")

@@ -38,7 +38,7 @@ def project_config(settings: Settings, write_ups: list[tuple[str, str]]) -> dict
         "plugins": [{"search": {"lang": "en", "separator": SEPARATOR, "pipeline": []}}, "offline"],
         "markdown_extensions": MARKDOWN_EXTENSIONS,
         "extra": {"generator": False, "polyfills": [assets.SEARCH_WORKER]},
-        "extra_css": [assets.STYLE],
+        "extra_css": [assets.STYLE, assets.STANDALONE_STYLE],
         "extra_javascript": [assets.SCRIPT],
     }
     return {key: value for key, value in config.items() if value is not None}

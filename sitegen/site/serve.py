@@ -16,7 +16,7 @@ from sitegen.settings import Settings
 from sitegen.site.build import build_site
 from sitegen.site.generate import Generated
 
-_SECONDS_BETWEEN_LOOKS = 2.0
+_SECONDS_BETWEEN_LOOKS = 1.0
 
 Report = Callable[[Generated | SitegenError, str], None]  # with the preview's address
 

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 import yaml
 
 from sitegen.errors import SitegenError
+from sitegen.report.assets import STANDALONE_STYLE
 from sitegen.settings import Settings
 from sitegen.site.branch import ask_git, remote_url
 from sitegen.site.pages_url import pages_url
@@ -137,6 +138,7 @@ def _config(runs: str, settings: Settings) -> str:
     search = standalone["plugins"][0]
     config |= {
         "docs_dir": WRITE_UPS,
+        "extra_css": [STANDALONE_STYLE],
         "plugins": [search, {"sitegen": {"runs": runs, "prefix": ""}}],
     }
     return yaml.safe_dump(config, sort_keys=False, allow_unicode=True)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from analysis_helpers import run_of, series
 
-from sitegen.analysis.curves import Restart, attempt_note, counted, main_attempt, restarts
+from sitegen.analysis.curves import Restart, attempt_note, main_attempt, points_of, restarts
 from sitegen.analysis.results import Point
 from sitegen.analysis.stats import metric_stats
 
@@ -32,7 +32,8 @@ def test_a_resume_counts_the_later_values():
     steps = [*range(150), *range(100, 200)]
     superseded = [100 <= place < 150 for place in range(250)]
     run = run_of({"loss": series([2] * 150 + [1] * 100, steps, superseded=superseded)})
-    assert run.series["loss"].value[counted(run, "loss")].tolist() == [2] * 100 + [1] * 100
+    loss = run.series["loss"]
+    assert loss.value[points_of(loss, 0)].tolist() == [2] * 100 + [1] * 100
     assert restarts(run) == [Restart(100, "step", "resume", 0, 149)]
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from browser_helpers import cells, clipboard, download, drag, figure, layer, ranges, wait_for
 from playwright.sync_api import expect
+from site_helpers import sitegen, table_run
 
 TUNED = "runs/tuned/index.html"
 
@@ -155,3 +156,17 @@ def test_the_numbers_are_there_without_javascript(browser, site):
     assert row in cells(page.locator("#metrics + table"))
     expect(page.locator("figure").first).to_be_hidden()
     page.close()
+
+
+def test_a_link_into_hundreds_of_plots_lands_on_its_plot(page, tmp_path):
+    table_run(tmp_path / "runs/a", step=[1, 2], **{f"m{i:03}": [i, 0.5] for i in range(300)})
+    sitegen("build", tmp_path / "runs", "-o", tmp_path / "site")
+    page.goto((tmp_path / "site/runs/a/index.html").as_uri() + "#plot-m250")
+    plot = page.locator("#plot-m250")
+    expect(plot).to_have_attribute("data-drawn", "")
+    expect(plot).to_be_in_viewport()
+    assert layer(plot, "lines")["ys"] == [[250, 0.5]]
+    assert page.locator("[data-drawn]").count() < 30
+    page.get_by_label("Filter metrics").fill("m010 m290")
+    first, second = (figure(page, f"plot-{name}").bounding_box() for name in ("m010", "m290"))
+    assert first["y"] == second["y"]

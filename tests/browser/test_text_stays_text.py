@@ -1,11 +1,12 @@
 import csv
 import io
 import json
+import re
 
 import pytest
 from browser_helpers import cells, download, figure, layer
 from playwright.sync_api import expect
-from site_helpers import catalogue, contents, sitegen, trainer_run, write
+from site_helpers import ROOT, catalogue, contents, mkdocs, sitegen, trainer_run, write
 
 TEXT = (
     "=1+1 </script><img src=x onerror=alert(1)> *a* _b_ `c` [d](e) {{ f }} {: g } h|i $$j$$ "
@@ -72,3 +73,15 @@ def test_awkward_folder_names_each_get_a_working_page(page, site):
     for run in runs.values():
         page.goto((site / run["url"] / "index.html").as_uri())
         page.wait_for_selector("[data-drawn]")
+
+
+def test_stock_markdown_gives_the_same_pages(site, tmp_path):
+    sitegen("pages", site, ROOT / "examples/runs", "-o", tmp_path / "project")
+    mkdocs("build", "--strict", cwd=tmp_path / "project")
+    sitegen("build", site, ROOT / "examples/runs", "-o", tmp_path / "site")
+    stock, ours = (contents(tmp_path / name / "runs") for name in ("project/site", "site"))
+    pages = [name for name in ours if name.endswith("/index.html")]
+    assert len(pages) > 20
+    for name in pages:
+        article = (re.search(rb"<article.*</article>", one[name], re.S)[0] for one in (stock, ours))
+        assert next(article) == next(article), name

@@ -64,7 +64,7 @@ async function unpack(text) {
   const binary = atob(text);
   const packed = new Uint8Array(binary.length);
   for (let i = 0; i < packed.length; i++) packed[i] = binary.charCodeAt(i);
-  const stream = new Response(packed).body.pipeThrough(new DecompressionStream("deflate"));
+  const stream = new Response(packed).body.pipeThrough(new DecompressionStream("deflate-raw"));
   const planes = new Uint8Array(await new Response(stream).arrayBuffer());
   const count = planes.length / 8;
   const bytes = new Uint8Array(planes.length);

@@ -38,10 +38,10 @@ export async function startRunPage(head) {
   const applyFilter = () => {
     const passes = passesFilter(view);
     for (const figure of figures) figure.hidden = !passes(metricsOf(figure));
+    page.classList.toggle("sg-filtered", Boolean(view.get("metrics")));
     for (const grid of page.querySelectorAll(".sg-grid")) {
-      grid.hidden = grid.previousElementSibling.hidden = [...grid.children].every(
-        (figure) => figure.hidden,
-      );
+      grid.hidden = !grid.querySelector("figure:not([hidden])");
+      grid.previousElementSibling.hidden = grid.hidden;
     }
     noMatch.hidden = figures.some((figure) => !figure.hidden);
   };

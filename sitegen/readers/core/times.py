@@ -1,6 +1,6 @@
 """Times as the model writes them, and as seconds."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 _EPOCH = datetime(1970, 1, 1)
 
@@ -17,7 +17,7 @@ def iso_time(seconds: float, *, zone_known: bool = True) -> str | None:
 def seconds_of(text: str) -> float:
     """ISO 8601 as seconds. A time with no zone is on the "local" clock of `contract.Clock`."""
     moment = datetime.fromisoformat(text)
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return moment.timestamp() if moment.tzinfo else (moment - _EPOCH).total_seconds()
 
 
 def wall_clock(stamp: str) -> float | None:
