@@ -32,17 +32,24 @@ def multiqc(timer: Timer, runs: Path) -> float | None:
     if not find_spec("multiqc"):
         return None
     plots: dict[str, dict[str, object]] = {}
-    for run in sitegen.load(runs):
+    loaded = sitegen.load(runs)
+    for number, run in enumerate(loaded):
         for name, series in run.series.items():
             points = zip(series.step.tolist(), series.value.tolist(), strict=True)
-            plots.setdefault(re.sub(r"\W", "_", name), {})[run.id] = dict(points)
+            plots.setdefault(re.sub(r"\W", "_", name), {})[f"run{number}"] = dict(points)
 
     def write_curves() -> None:
         for name, data in plots.items():
             content = {"id": name, "plot_type": "linegraph", "data": data}
             (timer.scratch / f"{name}_mqc.json").write_text(json.dumps(content))
 
-    return timer.cold(python("-m", "multiqc", ".", "--no-version-check", "--no-ai"), write_curves)
+    seconds = timer.cold(
+        python("-m", "multiqc", ".", "--no-version-check", "--no-ai"), write_curves
+    )
+    # It merges samples whose names look alike to it, and would then do less work.
+    log = (timer.scratch / "multiqc_data/multiqc.log").read_text()
+    assert log.count(f"Found {len(loaded)} samples") == len(plots), log
+    return seconds
 
 
 def tbparse(timer: Timer, runs: Path) -> float | None:
