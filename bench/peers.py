@@ -47,8 +47,8 @@ def multiqc(timer: Timer, runs: Path) -> float | None:
         python("-m", "multiqc", ".", "--no-version-check", "--no-ai"), write_curves
     )
     # It merges samples whose names look alike to it, and would then do less work.
-    log = (timer.scratch / "multiqc_data/multiqc.log").read_text()
-    assert log.count(f"Found {len(loaded)} samples") == len(plots), log
+    drawn = (timer.scratch / "multiqc_data/multiqc_loss.txt").read_text().splitlines()[1:]
+    assert len(drawn) == len(loaded)
     return seconds
 
 

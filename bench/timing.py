@@ -15,7 +15,7 @@ import psutil
 
 Command = list[str | Path]
 
-_ENOUGH_SECONDS = 10
+_ENOUGH_SECONDS = 20
 
 
 def python(*arguments: str | Path) -> Command:
