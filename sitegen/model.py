@@ -104,7 +104,7 @@ class Labels:
     tags: list[str] = field(default_factory=list)
     headline: str | None = None
     goal: Goal | None = None
-    group: str | Literal[False] | None = None  # a seed group's name; False keeps the run out of any
+    group: str | bool | None = None  # a seed group's name; False keeps the run out of any
     aliases: list[str] = field(default_factory=list)  # earlier ids, which redirect to this one
 
 

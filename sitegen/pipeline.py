@@ -97,6 +97,8 @@ def describe(run_id: str, problem: Problem) -> str:
     return ": ".join(filter(None, [run_id, problem.file, problem.message]))
 
 
-def refuse_unreadable(problems: Iterable[tuple[str, Problem]]) -> None:
+def refuse_unreadable(
+    problems: Iterable[tuple[str, Problem]], why: str = "strict mode allows no data loss"
+) -> None:
     if errors := [describe(*pair) for pair in problems if pair[1].level == "error"]:
-        raise SitegenError("\n".join(["Stopped, since strict mode allows no data loss:", *errors]))
+        raise SitegenError("\n".join([f"Stopped, since {why}:", *errors]))

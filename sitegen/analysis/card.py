@@ -45,7 +45,7 @@ def make_card(run: Run, settings: Settings) -> Card:
         config=run.config,
         seed=seed or next(reversed(SEED_IN_NAME.findall(run.path)), None),
         tags=run.labels.tags,
-        group=run.labels.group,
+        group="" if isinstance(run.labels.group, bool) else run.labels.group,
         spark=sparkline(lead.trusted[np.isfinite(lead.trusted)]) if lead else [],
         seed_stated=seed is not None,
     )

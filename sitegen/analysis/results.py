@@ -61,7 +61,7 @@ class Card:
     config: dict[str, Any]
     seed: str | None
     tags: list[str]
-    group: str | Literal[False] | None  # as in `Labels`
+    group: str | None  # the seed group that the user chose; empty to keep the run out of any
     spark: list[float]  # the headline's shape: a few dozen finite values, evenly spread
     seed_stated: bool = False  # the files give the seed; otherwise only the id suggests it
 

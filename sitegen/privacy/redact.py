@@ -165,7 +165,7 @@ def _rewrite(run: Run, text: Text, setting: Setting, prose: Text) -> Run:
             path=labels.path and "/".join(text(p).replace("/", "") for p in labels.path.split("/")),
             tags=[text(tag) for tag in labels.tags],
             headline=labels.headline and (metrics.get(labels.headline) or text(labels.headline)),
-            group=labels.group and text(labels.group),
+            group=text(labels.group) if isinstance(labels.group, str) else labels.group,
         ),
         sources=[replace(source, path=text(source.path)) for source in run.sources],
         problems=[

@@ -152,10 +152,11 @@ def write_runs(
             if entry.card.id in copied:
                 writer.write_runs(source)
     problems += [(entry.card.id, problem) for _, entry, _ in kept for problem in entry.problems]
-    if settings.strict or not kept:
-        pipeline.refuse_unreadable(problems)
     if not kept:
+        pipeline.refuse_unreadable(problems, "no run could be read")
         raise pipeline.no_runs(settings)
+    if settings.strict:
+        pipeline.refuse_unreadable(problems)
     generated = Generated([entry for _, entry, _ in kept], sum(run[2] for run in kept), problems)
     known = (name for entry in generated.entries for name in entry.last)
     check_headline(generated.cards, settings, known)

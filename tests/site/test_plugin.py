@@ -1,9 +1,10 @@
 import json
+import sys
 
 import pytest
 from browser_helpers import figure, layer
 from playwright.sync_api import expect
-from site_helpers import ROOT, contents, mkdocs, sitegen, trainer_run, write
+from site_helpers import ROOT, contents, mkdocs, run, sitegen, trainer_run, write
 
 CONFIG = """
 site_name: Lab
@@ -90,6 +91,9 @@ def test_the_project_from_pages_builds_without_sitegen(project, page):
     assert layer(figure(page, "plot-loss"), "lines")["ys"] == [[3, 2, 1]]
 
 
-def test_the_manual_and_its_demo_build(tmp_path):
-    mkdocs("build", "--strict", "-d", tmp_path, cwd=ROOT)
-    assert len(json.loads((tmp_path / "demo/runs.json").read_text())["runs"]) == 7
+def test_the_project_from_pages_builds_under_zensical(project, page):
+    sitegen("pages", "runs", "-o", "out", cwd=project)
+    run(sys.executable, "-m", "zensical", "build", cwd=project / "out")
+    page.goto((project / "out/site/index.html").as_uri())
+    page.locator(".sg-board").get_by_role("link", name="ppo_seed1").click()
+    assert layer(figure(page, "plot-loss"), "lines")["ys"] == [[3, 2, 1]]

@@ -158,7 +158,8 @@ export class Board {
     const { column, reversed } = this.sort;
     const sorted = name === column && (reversed ? "descending" : "ascending");
     const sortBy = () => this.view.set({ sort: name === column && !reversed ? `-${name}` : name });
-    const label = unsorted ? title : button(title, sortBy, { class: "sg-sort", "data-key": name });
+    const words = title.split(/(?<=[_./])/).flatMap((word) => [word, el("wbr")]);
+    const label = unsorted ? title : button(words, sortBy, { class: "sg-sort", "data-key": name });
     const byMerit = sorted && ["best", "last"].includes(name);
     return el(
       "th",
