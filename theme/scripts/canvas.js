@@ -21,6 +21,10 @@ function literal(text) {
   return text.replace(/\$(?=\$)|\\(?=[[(])/g, "$&\u200b");
 }
 
+async function frames(count) {
+  for (let i = 0; i < count; i++) await new Promise(requestAnimationFrame);
+}
+
 export class Canvas {
   #painting = false;
 
@@ -63,7 +67,8 @@ export class Canvas {
     this.plot.x_range.setv({ start: scene.x[0], end: scene.x[1] });
     this.plot.y_range.setv({ start: scene.y[0], end: scene.y[1] });
     this.#painting = false;
-    await this.view.ready;
+    // Bokeh may cancel a timer that `ready` waits for, and then it never settles again.
+    await Promise.race([this.view.ready, frames(4)]);
   }
 
   #dress(scene, color, font) {
