@@ -55,6 +55,8 @@ def _buckets(cards: Iterable[Card], key_of: Callable[[Card], Key | None]) -> dic
 
 
 def _key(card: Card, settings: Settings) -> Key | None:
+    if card.status == "finished" and card.headline is None:
+        return None  # it trained nothing, like the parent run of a sweep
     if card.group is not None:
         return ("label", card.group) if card.group else None
     if settings.group_by:

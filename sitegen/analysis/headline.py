@@ -31,7 +31,7 @@ _SIDE_FIGURE = vocabulary(
     "min max best discounted intrinsic extrinsic curiosity gail unnamed top5 unscaled step "
     "before after raw"
 )
-_WHOLE = vocabulary("mean average avg episode episodic ep cumulative total")
+_WHOLE = vocabulary("mean average avg episode episodic ep cumulative total overall")
 _DETECTION = vocabulary("map map50 ap miou")
 # Language-model trainers log these beside the loss, which remains what they are judged by.
 _BESIDE_LOSS = vocabulary("token margins accuracies")
@@ -118,11 +118,13 @@ def rank(curve: Curve) -> tuple[object, ...]:
         family = 4 if kind == "loss" else 5
     split = _split_rank(curve)
     # Held-out data is best judged by a score, and training data by the loss.
-    score_first = split < 2 and not found & _BESIDE_LOSS
+    score_first = (split < 2 or curve.unit == "episode") and not found & _BESIDE_LOSS
     return (
         family,
+        # Before any episode ends the reward is NaN, and a team's members may be given none.
+        kind == "reward" and not np.nan_to_num(curve.value).any(),
         split,
-        0 if kind == "score" and score_first else 1 if kind == "loss" else 2,
+        0 if kind != "loss" and curve.goal and score_first else 1 if kind == "loss" else 2,
         len(found & _SIDE_FIGURE),
         not ("95" in curve.name and found & _DETECTION),
         next((place for place, word in enumerate(_PREFERRED) if word in found), len(_PREFERRED)),

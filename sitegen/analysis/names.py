@@ -41,7 +41,8 @@ _NOT_A_RESULT = vocabulary(
     "std stdev stddev var variance sem weight coef coeff scale scaler lambda count num frac "
     "len length lengths chosen rejected threshold grad norm estimate hist penalty"
 )
-_REWARD = vocabulary("reward rewards rew return returns rwrd")
+_REWARD = vocabulary("reward rewards rew return returns ret rwrd eprewmean")
+_CADENCES = vocabulary("epoch step iter iteration")
 _LOSS = vocabulary("loss losses nll perplexity ppl crossentropy xent bpc bpb")
 # One side's loss falling only means that the other side is losing.
 _ADVERSARIAL = vocabulary("gen generator disc discriminator critic actor policy adv g d")
@@ -74,7 +75,11 @@ def meaning(name: str) -> Meaning:
     bare = _SPLIT_IN_NAME.sub("", name).strip("/_. -") or name
     bare = _CADENCE.sub("", bare) or bare
     found = frozenset(words(bare)).difference(_SPLITS)
-    kind, goal = _classify(found, frozenset(words(bare.rpartition("/")[2])))
+    folder, _, leaf = bare.rpartition("/")
+    kind, goal = _classify(found, frozenset(words(leaf)))
+    if leaf.lower() in _CADENCES:  # `Loss/epoch` is a loss, and `time/epoch` no result
+        above = _classify(found, frozenset(words(folder.rpartition("/")[2])))
+        kind, goal = above if above[1] else (kind, goal)
     return Meaning(found, kind, goal, split, bare)
 
 
@@ -95,7 +100,7 @@ def _classify(found: frozenset[str], leaf: frozenset[str]) -> tuple[Kind, Goal |
         return "score", "min"
     if result and any(map(_HIGHER.fullmatch, leaf if found & _REWARD else found)):
         return "score", "max"
-    if found & _REWARD:
+    if found & _REWARD or found >= {"episode", "score"}:
         return "reward", "max" if result else None
     return "other", None
 

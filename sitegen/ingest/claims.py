@@ -11,10 +11,11 @@ from sitegen.readers.core.text import is_lfs_pointer
 from sitegen.readers.core.tree import PEEK_BYTES, File, Folder, name_matcher
 
 _TEXT_NAME = re.compile(
-    r"[^.]*|.*\.(?:jsonl?|ndjson|csv|tsv|dat|bak|(txt|text|log|out|err|stdout|stderr|[oe]?\d+))",
+    r"[^.]*|.*?\.(?:jsonl?|ndjson|csv|tsv|dat|bak"
+    r"|(txt|text|log|log\.json|out|err|stdout|stderr|[oe]?\d+))",
     re.IGNORECASE | re.DOTALL,
 )
-_CONSOLE_PEEK_BYTES = 8 * PEEK_BYTES  # a job's own chatter comes before the trainer's
+_CONSOLE_PEEK_BYTES = 8 * PEEK_BYTES  # chatter or settings come before the first row
 _LOG_WORD = re.compile(r"log|metric|histor|progress|result|train|loss", re.IGNORECASE)
 _WILDCARD = re.compile(r"[*?]|\[.*?\]")
 _SERIAL_NUMBER = re.compile(r"[a-f]*+\d[0-9a-f]*")

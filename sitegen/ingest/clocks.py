@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-import numpy as np
-
 from sitegen.ingest.points import time_span
 from sitegen.model import Floats, Series
 from sitegen.readers.core.contract import Clock, Part, Points
+from sitegen.readers.core.times import continued
 
 _ZONE_STEP, _WIDEST_ZONE = 15 * 60, 14 * 3600
 
@@ -55,13 +54,12 @@ def _zone_shift(utc: list[float], local: list[float]) -> float:
 
 
 def _continue_elapsed(parts: Sequence[Part]) -> None:
-    """A clock that counts from the launch goes back to 0 at every resume."""
+    """Each launch's times follow on from those of the launch before."""
     so_far = 0.0
     for part in parts:
         for points in part.series.values():
-            if points.time is not None and (back := np.diff(points.time) < 0).any():
-                lost = np.where(back, points.time[:-1], 0.0)
-                points.time = points.time + np.concatenate([[0.0], np.cumsum(lost)])
+            if points.time is not None:
+                points.time = continued(points.time)
         if span := time_span(part.series.values()):
             shift = so_far if span[0] < so_far else 0.0
             shift_times(part.series.values(), shift)

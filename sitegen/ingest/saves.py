@@ -12,14 +12,18 @@ def list_checkpoints(parts: Sequence[Part], attempts: list[Attempt], run: Run) -
     reaches = [attempt.reach for attempt in attempts] if len(attempts) > 1 else []
     units = {series.unit for series in run.series.values() if series.step is not None}
     counted_in = units - {"epoch"}
+    epochs = max(attempt.reach for attempt in attempts) + 1 if units == {"epoch"} else -1
     listed: dict[tuple[str, int | None, int], Checkpoint] = {}
     for part in parts:
         own = [number for number, attempt in enumerate(attempts) if part in attempt.parts]
         for save in part.checkpoints:
             if reaches:
                 save.attempt = _attempt_of(save, own or range(len(attempts)), attempts, reaches)
-            if not part.format and save.unit == "step" and len(counted_in) == 1:
-                save.unit = next(iter(counted_in))  # a number in a file's name says no more
+            if not part.format and save.unit == "step":  # a number in a file's name says no more
+                if len(counted_in) == 1:
+                    save.unit = next(iter(counted_in))
+                elif (save.step or 0) <= epochs:
+                    save.unit = "epoch"
             # A later save overwrites an earlier one, but a log knows less than the disk.
             known = listed.setdefault(key := (save.name, save.step, save.attempt), save)
             if known.size is None and save.size is not None:

@@ -36,7 +36,7 @@ _COUNTS: tuple[tuple[re.Pattern[str], Unit], ...] = (
     (re.compile(rf"(?:step|iter|iteration|itr)s?[-_=]?{_WHOLE}", re.IGNORECASE), "step"),
     (re.compile(r"(?<![\d.])(\d{1,15})[-_]?steps", re.IGNORECASE), "step"),
     (re.compile(rf"(?:epoch|(?<![a-z])ep)s?[-_=]?{_WHOLE}", re.IGNORECASE), "epoch"),
-    (re.compile(rf"(?:^|/|(?:checkpoint|ckpt|model)[-_]){_WHOLE}(?:/|\.[a-z.]+$|$)"), "step"),
+    (re.compile(rf"(?:^|/|(?:checkpoint|ckpt)[-_]?|model[-_]){_WHOLE}(?:/|\.[a-z.]+$|$)"), "step"),
 )
 _BEST = re.compile(r"(?<![a-z])best", re.IGNORECASE)
 _FINAL = re.compile(r"(?<![a-z])final", re.IGNORECASE)

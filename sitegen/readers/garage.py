@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,7 @@ from sitegen.model import Checkpoint, Floats, Plan
 from sitegen.readers.checkpoint_files import is_weights, size_on_disk
 from sitegen.readers.core.contract import Claim, Files, Format, Part, Points, end_by_plan
 from sitegen.readers.core.documents import flatten, mapping, read_json
-from sitegen.readers.core.rows import report_table
-from sitegen.readers.core.table import read_table
+from sitegen.readers.core.logged import count, load_table
 from sitegen.readers.core.text import is_lfs_pointer, read_console
 from sitegen.readers.core.tree import File, Folder
 from sitegen.readers.garage_console import is_console, read_console_log, table_part
@@ -56,7 +56,7 @@ def _read(files: Files) -> Iterator[Part]:
     tables, logs = files.named(_TABLE), [name for name in files.names if name not in known]
     if _is_table(files.loose_head()):
         tables, logs = files.names, []
-    parts = [part for name in tables for part in _read_table(files, name)]
+    parts = [replace(table_part(load_table(files, name)), log="progress") for name in tables]
     events = read_events(files)
     exact = [step for part in parts + events if (step := _densest(part).step) is not None]
     for name in logs:
@@ -71,15 +71,6 @@ def _read(files: Files) -> Iterator[Part]:
     run.checkpoints = [_snapshot(files, name, parts) for name in filter(is_weights, files.names)]
     yield from parts + events
     yield run
-
-
-def _read_table(files: Files, name: str) -> Iterator[Part]:
-    with files.reading(name) as path:
-        table = read_table(path)
-        report_table(files, name, table)
-        part = table_part(table)
-        part.log = "progress"
-        yield part
 
 
 def _densest(part: Part) -> Points:
@@ -108,8 +99,8 @@ def _read_settings(files: Files, run: Part) -> None:
                 named = {"commit": document.get("githash"), "command": document.get("launcher")}
                 run.provenance |= {key: value for key, value in named.items() if value}
     planned = [value for key, value in run.config.items() if key.rpartition(".")[2] in _PLANNED]
-    if planned and isinstance(planned[0], int) and planned[0] > 0:
-        run.plan = Plan(planned[0], "iteration" if run.trainer == "rllab" else "epoch")
+    if planned and (epochs := count(planned[0])):
+        run.plan = Plan(epochs, "iteration" if run.trainer == "rllab" else "epoch")
 
 
 def _experiment_settings(dump: dict[str, Any]) -> dict[str, Any]:

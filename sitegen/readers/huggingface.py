@@ -9,6 +9,7 @@ from sitegen.readers import huggingface_layout as layout
 from sitegen.readers.checkpoint_files import is_weights, size_on_disk
 from sitegen.readers.core.contract import Files, Format, Part, end_by_plan
 from sitegen.readers.core.documents import mapping
+from sitegen.readers.core.logged import count, finite
 from sitegen.readers.core.loose import opens_with
 from sitegen.readers.huggingface_history import History, State, read_histories
 from sitegen.readers.huggingface_logs import is_line_log, read_event_logs, read_line_log
@@ -69,8 +70,8 @@ def _history_part(files: Files, history: History, saves: dict[str, list[str]], m
     part = history_part(history.table, since_row=history.shared_rows)
     part.log, part.ordered = "state", not many or history.shared_rows > 0
     part.begins = "resume" if history.shared_rows else "fresh"
-    planned = latest.facts.get("max_steps")
-    part.plan = Plan(planned, "update") if isinstance(planned, int) and planned > 0 else None
+    planned = count(latest.facts.get("max_steps"))
+    part.plan = Plan(planned, "update") if planned else None
     part.end = _end(latest, part)
     settings = {key: latest.facts[key] for key in _STATE_SETTINGS if latest.facts.get(key)}
     part.config = settings | mapping(latest.facts.get("trial_params"))
@@ -83,7 +84,7 @@ def _history_part(files: Files, history: History, saves: dict[str, list[str]], m
             part.checkpoints.append(Checkpoint(name, state.step, "update", size=size))
             if any(member.endswith("checkpoint-is-incomplete.txt") for member in members):
                 part.checkpoints[-1].note = "The save was not completed."
-    mark_tracked(part, latest.facts.get("best_metric"))
+    mark_tracked(part, finite(latest.facts.get("best_metric")))
     return part
 
 

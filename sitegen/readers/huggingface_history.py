@@ -8,6 +8,7 @@ import numpy as np
 
 from sitegen.readers.core.contract import Files
 from sitegen.readers.core.documents import mapping, parse_json
+from sitegen.readers.core.logged import count, whole
 from sitegen.readers.core.loose import without_title
 from sitegen.readers.core.table import Table, table_from_rows
 from sitegen.readers.core.text import Unreadable, read_text
@@ -25,8 +26,7 @@ class State:
 
     @property
     def step(self) -> int | None:
-        step = self.facts.get("global_step")
-        return step if isinstance(step, int) else None
+        return whole(self.facts.get("global_step"))
 
 
 @dataclass(slots=True, eq=False)
@@ -114,6 +114,6 @@ def _resumed(earlier: History, later: History) -> bool:
         return False
     states = earlier.states + later.states
     saves = [state.step for state in states] + [state.facts.get("save_steps") for state in states]
-    first_save = min((save for save in saves if isinstance(save, int) and save > 0), default=0)
+    first_save = min(filter(None, map(count, saves)), default=0)
     parted_at = min(history.table.dense("step")[shared] for history in (earlier, later))
     return bool(parted_at > first_save)

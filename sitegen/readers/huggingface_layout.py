@@ -17,7 +17,8 @@ PATTERNS = (STATE, *LINE_LOGS, "training_args.bin", "train_results.json", EVENTS
 CHECKPOINT = re.compile(r"(?:tmp-)?checkpoint-(?:[a-z]+[-_]?)?\d+|last-checkpoint")
 
 _COPY = re.compile(
-    r"(?:(?:checkpoint|model)[-_])?(?:best|final|last|latest)(?:[-_](?:checkpoint|ckpt|model))?",
+    r"(?:(?:checkpoint|model)[-_])?(?:best|final|last|latest)(?:[-_](?:checkpoint|ckpt|model))?"
+    r"|(?:best|final)[-_]checkpoint-\d+|checkpoint-\d+[-_ ]\D.*",
     re.IGNORECASE,
 )
 _LAUNCH_FOLDER = re.compile(r"[^\W\d]{3,4}\.?\d\d_\d\d-\d\d-\d\d_.*")

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 from sitegen.model import End, Plan
 from sitegen.readers.core.contract import Files, Part, Precision, end_by_plan
 from sitegen.readers.core.documents import json_lines
+from sitegen.readers.core.logged import count, last_whole, use_epoch_metric
 from sitegen.readers.core.table import table_from_rows
 from sitegen.readers.core.text import read_text
 from sitegen.readers.huggingface_rows import close, describe, history_part, name_trainer
@@ -43,10 +42,10 @@ def read_line_log(files: Files, name: str) -> Part | None:
         part = history_part(table, time=table.pop("elapsed_time"))
         part.log, part.precision, part.clock = "log", Precision.ROUNDED, "elapsed"
         part.trainer = "ms-swift" if any(_SWIFT_STEP in row for row in logged) else "LLaMA-Factory"
-        if planned is not None and planned[-1] > 0:
-            part.plan = Plan(int(planned[-1]), "update")
-        if "step" in table.columns:
-            part.end = _end(part, int(table.columns["step"].values[-1]), part.plan)
+        if steps := last_whole([planned]):
+            part.plan = Plan(steps, "update")
+        if (reached := last_whole([table.pop("step")])) is not None:
+            part.end = _end(part, reached, part.plan)
         return part
     return None
 
@@ -106,27 +105,17 @@ def _event_part(launch: Launch, state_plan: Plan | None) -> Part:
         for tag, points in part.series.items()
     }
     part.series.pop("global_step", None)
-    _add_epochs(part)
+    use_epoch_metric(part.series)
     _take_closing_row(part)
     describe(part.series)
     trained = [points.step for points in part.series.values() if points.split == "train"]
     reached = int(max((step[-1] for step in trained if step is not None), default=0))
-    if isinstance(planned := part.config.get("max_steps"), int) and planned > 0:
+    if planned := count(part.config.get("max_steps")):
         part.plan = Plan(planned, "update")
     if reached:
         fitting = state_plan if state_plan and reached <= state_plan.steps else None
         part.end = _end(part, reached, part.plan or fitting)
     return part
-
-
-def _add_epochs(part: Part) -> None:
-    epochs = part.series.pop("epoch", None)
-    if epochs is None or epochs.step is None:
-        return
-    for points in part.series.values():
-        if points.step is not None:
-            at = np.searchsorted(epochs.step, points.step).clip(max=len(epochs.step) - 1)
-            points.epoch = np.where(epochs.step[at] == points.step, epochs.value[at], np.nan)
 
 
 def _take_closing_row(part: Part) -> None:

@@ -1,13 +1,13 @@
 """What the rows of a Trainer's log mean, whichever file they come from."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sitegen.model import End, Floats, Goal, Split
 from sitegen.readers.core.contract import Part, Points
+from sitegen.readers.core.logged import whole
 from sitegen.readers.core.rows import table_points
 from sitegen.readers.core.table import Column, Table
 
@@ -66,8 +66,7 @@ def _closing_rows(table: Table) -> NDArray[np.bool_]:
 
 def close(part: Part, step: float | None) -> None:
     """Note that the closing row, whose values are in the summary, was logged at `step`."""
-    reached = int(step) if step is not None and np.isfinite(step) else None
-    part.end = End("finished", CLOSED, reached, "update")
+    part.end = End("finished", CLOSED, whole(step), "update")
     part.duration = part.summary.get("train_runtime")
     if part.summary.get("total_flos") == 0:  # it was not counted
         del part.summary["total_flos"]
@@ -81,9 +80,9 @@ def describe(series: dict[str, Points]) -> None:
             points.goal = "max"
 
 
-def mark_tracked(part: Part, best: Any) -> None:
+def mark_tracked(part: Part, best: float | None) -> None:
     """The state has the best value, but neither its metric's name nor the better direction."""
-    if not isinstance(best, int | float) or not np.isfinite(best):
+    if best is None:
         return
     found = []
     for name, points in part.series.items():

@@ -12,6 +12,7 @@ from sitegen.model import Checkpoint, Plan
 from sitegen.readers.checkpoint_files import size_on_disk
 from sitegen.readers.core.contract import Claim, Files, Format, Part, Points, end_by_plan
 from sitegen.readers.core.documents import flatten, mapping, read_json_object, read_yaml
+from sitegen.readers.core.logged import whole
 from sitegen.readers.core.loose import opens_with, read_titled_json
 from sitegen.readers.core.table import number
 from sitegen.readers.core.text import Unreadable, read_console
@@ -148,7 +149,7 @@ def _read_save(files: Files, folder: str, members: list[str], groups: list[str])
     for name in members:
         with files.reading(name) as path:
             if name.endswith(_STEP):
-                save.checkpoint.step = int(read_json_object(path)["step"])
+                save.checkpoint.step = whole(read_json_object(path)["step"])
             elif name in groups:
                 optimizer = name.rpartition("training_state/")[2].rpartition("/")[0]
                 save.groups += _param_groups(read_titled_json(path), optimizer)

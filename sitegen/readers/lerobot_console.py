@@ -9,6 +9,7 @@ from typing import Any
 from sitegen.model import Checkpoint, End, Floats, Plan
 from sitegen.readers.core.contract import Files, Part, Points, Precision, end_by_plan
 from sitegen.readers.core.crash import crash_in
+from sitegen.readers.core.logged import count
 from sitegen.readers.core.rows import table_points
 from sitegen.readers.core.table import table_from_rows
 from sitegen.readers.core.times import wall_clock
@@ -27,7 +28,7 @@ _MESSAGE = re.compile(
     r"|(?P<settings>\{'\w+': .*(?:\n .*)*)"
     r"|(?P<end>End of training))"
 )
-_SETTING = re.compile(r"^[{ ]'(\w+)': ([^\s{\[(<][^\n]*?)[,}]$", re.MULTILINE)
+_SETTING = re.compile(r"^[{ ]'(\w+)': ([^\s{\[(<][^\n]*?)[,}] *$", re.MULTILINE)
 _SUITE_VALUE = re.compile(r"'(\w+)': (?:np\.\w+\()?([-+\w.]+)")
 _SUCCESS = ("success", "∑rwrd", "pc_success", "avg_sum_reward", "avg_max_reward")
 _ROUNDED_COUNTS = ("smpl", "ep")
@@ -150,8 +151,7 @@ def _part(launch: _Launch, files: Files, name: str, fallback: dict[str, Any]) ->
 def whole_setting(settings: dict[str, Any], key: str) -> int | None:
     """In 2024 the settings of the loop were below `training`, and `steps` was `offline_steps`."""
     names = (key, f"training.{key}", f"training.offline_{key}")
-    values = (settings.get(name) for name in names)
-    return next((value for value in values if isinstance(value, int) and 0 < value < 2**53), None)
+    return next(filter(None, (count(settings.get(name)) for name in names)), None)
 
 
 def _series(rows: Iterable[dict[str, Any]], step: Floats | None) -> dict[str, Points]:

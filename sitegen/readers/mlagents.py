@@ -9,12 +9,13 @@ from typing import Any
 
 from sitegen.model import Plan
 from sitegen.readers.checkpoint_files import is_weights
-from sitegen.readers.core.contract import Claim, Files, Format, Part, end_by_plan
+from sitegen.readers.core.contract import Claim, Files, Format, Part, Refusal, end_by_plan
 from sitegen.readers.core.documents import flatten, mapping, parse_yaml, read_json_object, read_yaml
+from sitegen.readers.core.logged import count
 from sitegen.readers.core.loose import opens_with, read_titled_json
 from sitegen.readers.core.table import number
 from sitegen.readers.core.text import Unreadable
-from sitegen.readers.core.tree import Folder
+from sitegen.readers.core.tree import File, Folder
 from sitegen.readers.mlagents_saves import UNIT, last_step, read_saves, reward_curve
 from sitegen.readers.tensorboard import EVENTS, read_launches
 
@@ -46,7 +47,7 @@ def _recognises(name: str, head: bytes) -> bool:
     return listed and opens_with(b"{", head)
 
 
-def _claim(folder: Folder) -> Iterator[Claim]:
+def _claim(folder: Folder) -> Iterator[Claim | Refusal]:
     in_logs = folder.name == "run_logs" and {_STATUS, _TIMERS} & folder.names
     configured = b"\ncheckpoint_settings:" in folder.peek(_CONFIGURATION, 262_144)
     if in_logs or configured or _recognises(_STATUS, folder.peek(_STATUS)):
@@ -54,6 +55,7 @@ def _claim(folder: Folder) -> Iterator[Claim]:
     events = folder.find(EVENTS)
     if any(mark in head for head in (file.peek() for file in events) for mark in _EVENT_MARKS):
         yield _claim_run(folder.up()) if _is_behaviour(folder) else Claim(folder, events)
+        yield Refusal([File(folder.up(), f"{folder.name}.csv")], "it repeats the event files")
 
 
 def _is_behaviour(folder: Folder) -> bool:
@@ -175,8 +177,8 @@ def _add_end(run: Part, behaviours: list[_Behaviour]) -> None:
     """The run has got as far as the behaviour that is furthest from its plan."""
     ends = []
     for behaviour in behaviours:
-        planned = number(behaviour.settings.get("max_steps"))
-        plan = Plan(int(planned), UNIT) if planned and 0 < planned < 2**63 else None
+        planned = count(behaviour.settings.get("max_steps"))
+        plan = Plan(planned, UNIT) if planned else None
         if (reached := last_step(behaviour.launches, behaviour.saved)) is not None:
             ends.append(
                 (reached / plan.steps if plan else 1, end_by_plan(reached, plan, UNIT), plan)

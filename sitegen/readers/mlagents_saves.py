@@ -10,6 +10,7 @@ from sitegen.model import Checkpoint, Unit
 from sitegen.readers.checkpoint_files import is_weights, size_on_disk
 from sitegen.readers.core.contract import Files, Part, Points
 from sitegen.readers.core.documents import mapping
+from sitegen.readers.core.logged import whole
 from sitegen.readers.core.table import number
 from sitegen.readers.core.times import iso_time
 
@@ -23,7 +24,7 @@ def read_saves(files: Files, behaviour: str, status: dict[str, Any], launches: l
     listed = status.get("checkpoints")
     final = mapping(status.get("final_checkpoint"))
     for entry in map(mapping, listed if isinstance(listed, list) and listed else [final]):
-        if isinstance(step := entry.get("steps"), int):
+        if (step := whole(entry.get("steps"))) is not None:
             entries[step].append(entry)
     on_disk = defaultdict(list)
     numbered = re.compile(rf"(?:.*/)?{re.escape(behaviour)}-(\d{{1,15}})\.\w+")
@@ -36,7 +37,7 @@ def read_saves(files: Files, behaviour: str, status: dict[str, Any], launches: l
             f"{behaviour}-{step}", step, UNIT, size=size_on_disk(files, on_disk[step])
         )
         _describe(save, entries[step], launches)
-        save.final = step == final.get("steps") and save.note != _OVERWRITTEN
+        save.final = step == whole(final.get("steps")) and save.note != _OVERWRITTEN
         part.checkpoints.append(save)
     return part
 

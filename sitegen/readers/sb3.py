@@ -13,6 +13,7 @@ from sitegen.readers.core.logged import (
     last_whole,
     load_settings,
     load_table,
+    settings_beside,
     stated,
     track,
 )
@@ -29,7 +30,7 @@ _PRINTED = "log.txt"
 _TEXT_LOGS = (*_PROGRESS, _MONITORS, _PRINTED, "*.out", "*.log")
 _STEP_COLUMN = re.compile(rb"time/total[_ ]timesteps", re.IGNORECASE)
 _EVENT_TAG = re.compile(rb"rollout/ep_rew_mean|time/fps")
-_SIDE_FOLDER = re.compile(r"(?:monitor|eval|best|model|checkpoint)[a-z_]*", re.IGNORECASE)
+_SIDE_FOLDER = re.compile(r"(?:monitor|eval|best|model|checkpoint|result)[a-z_]*", re.IGNORECASE)
 _SAVED_AT = re.compile(r"(\d{1,15})_steps")
 _HEAD_BYTES = 2**17
 _NEARLY = 0.9  # off-policy algorithms log every few episodes, so their last row comes early
@@ -63,7 +64,7 @@ def _claim(folder: Folder) -> Iterator[Claim]:
     elif logs := _logs(folder):
         models = [file for file in folder.find("*.zip") if file.peek(34).endswith(b"data")]
         named = folder.find_below("*_steps.zip", "best_model.zip", depth=1)
-        settings = folder.find(*SETTINGS_FILES)
+        settings = settings_beside(folder)
         yield Claim(folder, logs + models + named + settings, joins=_enclosing_run(folder))
 
 

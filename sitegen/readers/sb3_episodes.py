@@ -12,15 +12,16 @@ from sitegen.readers.core.documents import mapping, parse_json
 from sitegen.readers.core.logged import finite, load_table
 from sitegen.readers.core.table import Table, TableBuilder, parse_table
 from sitegen.readers.core.text import Unreadable, opened
+from sitegen.readers.core.times import continued
 
 EVALUATED = "eval/mean_reward"
 _COLUMN_NAMES = {"r": "episode reward (r)", "l": "episode length (l)"}
-_OPENING = re.compile(r"^#(\{.*\})", re.MULTILINE)
+_OPENING = re.compile(r"^# ?(\{.*\})", re.MULTILINE)
 _FACTS = "#"  # the opening line's JSON is kept as the text of this column
 
 
 def is_monitor(head: bytes) -> bool:
-    return b"#{" in head[:200] and b'"t_start"' in head[:1000]
+    return bool(re.search(rb"# ?\{", head[:200])) and b'"t_start"' in head[:1000]
 
 
 def read_monitors(files: Files, names: list[str]) -> Iterator[Part]:
@@ -47,7 +48,7 @@ def _episodes(tables: list[Table], prefix: str) -> Part:
     builder = TableBuilder()
     for start, table in zip(starts, tables, strict=True):
         for name, column in table.columns.items():
-            values = column.values + start if name.lower() == "t" else column.values
+            values = continued(column.values) + start if name.lower() == "t" else column.values
             builder.add_numbers(name, column.rows + builder.table.length, values)
         builder.table.length += table.length
     episodes = builder.finish()

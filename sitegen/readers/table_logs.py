@@ -5,7 +5,13 @@ from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 
 from sitegen.readers.core.contract import Claim, Files, Format, Part
-from sitegen.readers.core.logged import SETTINGS_FILES, load_settings, load_table, stated
+from sitegen.readers.core.logged import (
+    SETTINGS_FILES,
+    load_settings,
+    load_table,
+    settings_beside,
+    stated,
+)
 from sitegen.readers.core.tree import File, Folder
 from sitegen.readers.table_meaning import parts_of
 from sitegen.readers.table_sniffing import first_rows, is_training_log
@@ -27,7 +33,7 @@ def claim_logs(folder: Folder, is_log: Callable[[str, bytes], bool]) -> Iterator
     texts = (file for file in usual if file.name.endswith(_EXTENSIONS))
     if logs := [file for file in texts if is_log(file.name, file.peek(2**16))]:
         joins = folder.parent if folder.name in _LOG_FOLDERS else None
-        yield Claim(folder, logs + folder.find(*SETTINGS_FILES), joins=joins, several=True)
+        yield Claim(folder, logs + settings_beside(folder), joins=joins, several=True)
 
 
 def _is_log(name: str, head: bytes) -> bool:

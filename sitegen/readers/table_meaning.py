@@ -1,5 +1,6 @@
 """What the columns of a table from an unknown writer mean: axes, labels and metrics."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -14,12 +15,16 @@ from sitegen.readers.core.text import check_metric_count
 from sitegen.readers.core.times import seconds_of
 from sitegen.readers.table_sniffing import column_named, epoch_column, letters, step_columns
 
-_RUN_COLUMNS = ("runid", "runname", "run", "experiment", "model", "trial", "seed", "fold")
+_RUN_COLUMNS = (
+    *("runid", "runname", "run", "experiment", "trial", "seed", "fold"),
+    *("model", "modelname", "method", "algorithm", "optimizer"),
+)
 _SPLIT_COLUMNS = ("split", "phase", "mode", "stage", "set", "subset")
 _NAME_COLUMNS = ("metric", "metricname", "tag", "key", "name", "variable")
 _TIME_COLUMNS = ("timestamp", "walltime", "unixtime", "datetime", "time", "date")
 _ELAPSED_COLUMNS = ("elapsed", "elapsedtime", "timeelapsed", "elapseds", "elapsedsec", "runtime")
 _COCO = ("AP", "AP50", "AP75", "APs", "APm", "APl", "AR1", "AR10", "AR100", "ARs", "ARm", "ARl")
+_GAME_SCORE = re.compile(r"(?:avg|average|mean|total)?scores?")
 _YEAR_2001 = 1e9
 _FEWEST_ROWS_A_RUN = 2
 
@@ -35,8 +40,13 @@ def parts_of(table: Table, stem: str) -> Iterator[Part]:
         _split_by_label(table, _NAME_COLUMNS, [value], "{label}")
     _split_by_label(table, _SPLIT_COLUMNS, list(table.columns), "{label}/{name}")
     series = table_series(table, step, unit, epoch, time)
-    for name in [name for name in series if "coco_eval" in name]:
-        series[name] = without_placeholder(series[name])
+    for name, points in series.items():
+        if _never_moves(points.step) and points.epoch is not None and np.ptp(points.epoch) > 0:
+            points.step, points.unit = points.epoch, "epoch"  # it counts the validation batches
+        if unit == "episode" and _GAME_SCORE.fullmatch(letters(name)):
+            points.goal = "max"
+        if "coco_eval" in name or "_mAP_" in name:
+            series[name] = without_placeholder(points)
     if list(series) == [value]:  # as TensorBoard exports one curve
         series = {stem.rpartition("-tag-")[2]: series.popitem()[1]}
     if not runs:
@@ -75,16 +85,26 @@ def _pop_step(table: Table, epoch: Floats | None) -> tuple[Floats | None, Unit]:
     outer = next(iter(episodes), None) if epoch is None else epoch
     for name, unit in candidates:
         column = table.columns[name]
-        if outer is not None and unit != "episode" and _restarts_within(column, outer):
+        if (
+            outer is not None
+            and unit != "episode"
+            and _restarts_within(column, outer, epoch is None)
+        ):
             continue
-        if len(column.values) > 1 and not np.ptp(column.values) and outer is not None:
+        if _never_moves(column.values) and outer is not None:
             continue  # a constant, such as the steps of one epoch
         return table.pop(name), unit
     return None, "step"
 
 
-def _restarts_within(column: Column, outer: Floats) -> bool:
+def _never_moves(axis: Floats | None) -> bool:
+    return axis is not None and len(axis) > 1 and bool((axis == axis[0]).all())
+
+
+def _restarts_within(column: Column, outer: Floats, by_episode: bool) -> bool:
     moves_on = outer[column.rows][1:] > outer[column.rows][:-1]
+    if by_episode and moves_on.all():  # the lengths of episodes grow too, but not every time
+        return bool((column.values[1:] <= column.values[:-1]).any())
     goes_back = column.values[1:] < column.values[:-1]
     return bool(np.count_nonzero(goes_back & moves_on) > 0.25 * np.count_nonzero(moves_on))
 

@@ -1,6 +1,7 @@
 """Telling a training log from a data set, by the first rows of a table."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice, pairwise
@@ -11,21 +12,28 @@ import jiter
 from sitegen.model import Unit
 from sitegen.readers.core.documents import json_lines
 from sitegen.readers.core.header import find_header, split_cells
-from sitegen.readers.core.table import is_json_lines, is_json_list, number
+from sitegen.readers.core.table import (
+    is_json_columns,
+    is_json_lines,
+    is_json_list,
+    number,
+    rows_of_columns,
+)
 from sitegen.readers.core.text import Unreadable, decode
 
 Row = dict[str, Any]
 
 # A column's name is compared by its letters, without a group such as `train/` before it.
 _STEP_NAMES: dict[Unit, str] = {
-    "environment step": "totaltimesteps totalenvsteps envsteps envstep timesteps timestep frames",
+    "environment step": "totaltimesteps totalenvsteps totalenvinteracts envsteps envstep "
+    "timesteps timestep frames",
     "step": "globalstep globalsteps totalsteps trainstep trainingstep step steps numsteps",
     "update": "numupdates updates update",
     "iteration": "trainingiteration iteration iterations iter iters itr round generation",
     "episode": "episode episodes",
 }
 _EPOCH_NAMES = ("epoch", "epochs", "epochnum", "currentepoch")
-_MENTIONS_AXIS = re.compile(rb"step|epoch|ite?r|update|episode|frames|round|generation")
+_MENTIONS_AXIS = re.compile(rb"step|epoch|ite?r|update|episode|frames|round|generation|loss")
 _LOSS = re.compile(r"loss", re.IGNORECASE)
 _METRIC = re.compile(
     r"loss|acc(?:ura|$|[\W_\d])|reward|return|score|error|perplex|learning.?rate|precision|recall"
@@ -38,6 +46,8 @@ _SAMPLE = re.compile(
     re.IGNORECASE,
 )
 _DATA_NAME = re.compile(r"(?<![a-z])(?:data(?:set)?|samples?|predictions?)(?![a-z])", re.IGNORECASE)
+_SPLIT = re.compile(r"^(?:train(?:ing)?|val(?:id(?:ation)?)?|test)")
+_HISTORY = re.compile(r"hist|log|loss|curve", re.IGNORECASE)
 _ROWS = 40
 _IN_ORDER = 0.8
 _LARGEST_EPOCH = 1e8  # beyond it, a column named epoch holds Unix times
@@ -45,7 +55,9 @@ _LARGEST_EPOCH = 1e8  # beyond it, a column named epoch holds Unix times
 
 @lru_cache(maxsize=4096)
 def letters(name: str) -> str:
-    return re.sub(r"[^a-z0-9]", "", re.sub(r"^(?:train|trainer|time|global)/", "", name.lower()))
+    return re.sub(
+        r"[^a-z0-9]", "", re.sub(r"^(?:train|trainer|time|global|misc)/", "", name.lower())
+    )
 
 
 def column_named(names: Iterable[str], wanted: Iterable[str]) -> str | None:
@@ -73,6 +85,10 @@ def first_rows(head: bytes) -> list[Row]:
         if is_json_list(text):
             rows = jiter.from_json(text.encode(), partial_mode=True)[:_ROWS]
             return [row for row in rows if isinstance(row, dict)]
+        if is_json_columns(text):
+            lists = jiter.from_json(text.encode(), partial_mode=True).items()
+            first = {name: cells[:_ROWS] for name, cells in lists if isinstance(cells, list)}
+            return list(rows_of_columns(first))
         if is_json_lines(text):
             return list(islice(json_lines(text, []), _ROWS))
         header = find_header(text)
@@ -95,6 +111,8 @@ def is_training_log(name: str, rows: list[Row]) -> bool:
     axes = [key for key, _ in step_columns(numeric)] + list(filter(None, [epoch_column(numeric)]))
     counts = [values for key in axes if _counts_upwards(key, values := _numbers(rows, key))]
     measured = [key for key in numeric if key not in axes]
+    if not axes:
+        return len(rows) > 1 and _is_history(name, [key for key in columns if key], numeric)
     if not counts or not measured:
         return False
     if any(map(_LOSS.search, measured)):
@@ -108,6 +126,14 @@ def is_training_log(name: str, rows: list[Row]) -> bool:
     return one_row_a_step and not _DATA_NAME.search(name)
 
 
+def _is_history(name: str, columns: list[str], numeric: list[str]) -> bool:
+    """A row an epoch with no column to count them: each quantity for training and validation."""
+    quantities = Counter(_SPLIT.sub("", letters(key)) for key in columns)
+    lone = {key for key, times in quantities.items() if times == 1} - {"lr", "learningrate"}
+    has_losses = quantities["loss"] > 1 or quantities["losses"] > 1
+    return has_losses and not lone and set(columns) <= set(numeric) and bool(_HISTORY.search(name))
+
+
 def _numbers(rows: list[Row], key: str) -> list[float]:
     return [value for row in rows if (value := number(row.get(key))) is not None]
 
@@ -117,5 +143,7 @@ def _counts_upwards(name: str, values: list[float]) -> bool:
     lowest = min(values)
     if not lowest >= -1 or (letters(name) in _EPOCH_NAMES and max(values) > _LARGEST_EPOCH):
         return False
+    if letters(name) == "epochs" and any(a == b for a, b in pairwise(values)):
+        return False  # a setting, in a table with one row for each run
     in_order = sum(later >= earlier or later == lowest for earlier, later in pairwise(values))
     return in_order >= _IN_ORDER * (len(values) - 1)

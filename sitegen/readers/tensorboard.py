@@ -12,6 +12,7 @@ from sitegen.model import Plan, Split
 from sitegen.readers.core import events
 from sitegen.readers.core.contract import Claim, Files, Format, Part, Points, Precision, Refusal
 from sitegen.readers.core.documents import flatten, mapping
+from sitegen.readers.core.logged import SETTINGS_FILES, count, load_settings, settings_beside
 from sitegen.readers.core.tree import File, Folder
 
 EVENTS = "*tfevents*"
@@ -24,6 +25,7 @@ _SPLIT_FOLDER = re.compile(
 _LOG_FOLDER = re.compile(
     r"(?:tb|tensorboard|tf)x?(?:[-_]?(?:logs?|events))?|summar(?:y|ies)|events", re.IGNORECASE
 )
+_SIDE_FOLDERS = ("log", "logs", "metrics")
 _TIME_FOLDER = re.compile(r"\d{10}\.\d+")
 _SIMPLE_TAG = re.compile(rb"\x2a.\x0a.\x0a.([^\x00-\x1f]+)\x15", re.DOTALL)
 _SETTINGS_TAG = re.compile(r"param|args|config|cfg|settings", re.IGNORECASE)
@@ -52,8 +54,8 @@ def _claim(folder: Folder) -> Iterator[Claim | Refusal]:
         home = home.up()
     if _LOG_FOLDER.fullmatch(home.name):
         home = home.up()
-    belongs_above = home.name.lower() in ("log", "logs") or _SPLIT_FOLDER.fullmatch(home.name)
-    yield Claim(home, files, joins=home.parent if belongs_above else None)
+    belongs_above = home.name.lower() in _SIDE_FOLDERS or _SPLIT_FOLDER.fullmatch(home.name)
+    yield Claim(home, files + settings_beside(home), joins=home.parent if belongs_above else None)
 
 
 def _event_names(folder: Folder) -> list[str]:
@@ -186,9 +188,11 @@ def plain_value(text: str) -> Any:
 
 
 def _read(files: Files) -> list[Part]:
-    parts = read_events(files, files.names)  # a loose one has any name
+    parts = read_events(files, files.names if files.key else None)  # a loose one has any name
+    config = {} if files.key else load_settings(files, *SETTINGS_FILES)
     tags = {tag.rpartition("/")[2] for part in parts for tag in part.series}
     for part in parts:
+        part.config = config | part.config
         if "epoch_loss" in tags and any(points.split for points in part.series.values()):
             _as_keras(part)
         elif {"SPS", "episodic_return"} & tags and "total_timesteps" in part.config:
@@ -207,7 +211,7 @@ def _as_keras(part: Part) -> None:
 
 def _as_cleanrl(part: Part) -> None:
     part.trainer = "CleanRL"
-    if isinstance(planned := part.config["total_timesteps"], int):
+    if planned := count(part.config["total_timesteps"]):
         part.plan = Plan(planned, "environment step")
     for points in part.series.values():
         points.unit = "environment step"
@@ -217,7 +221,7 @@ FORMAT = Format(
     name="tensorboard",
     title="TensorBoard",
     reads="scalars and hyperparameters in event files, with their `train/`, `validation/`, "
-    "`add_scalars` and `add_hparams` sub-folders",
+    "`add_scalars` and `add_hparams` sub-folders; a `config` or `args` file beside them",
     read=_read,
     patterns=(EVENTS,),
     claim=_claim,

@@ -34,6 +34,7 @@ _TEXT_COLUMNS = (
     "metrics/recall metrics/mAP_0.5 metrics/mAP_0.5:0.95 val/box_loss val/obj_loss val/cls_loss"
 )
 _STRICT_MAP = re.compile(r"mAP50-95|mAP_0\.5:0\.95")
+_TOP_1 = "metrics/accuracy_top1"
 _SAVED_EPOCH = re.compile(r"epoch_?(\d{1,9})\.pt")
 
 
@@ -135,11 +136,12 @@ def _best_epoch(series: Metrics) -> int | None:
         formulas = [dict.fromkeys(strict, 0.9) | dict.fromkeys(loose, 0.1)]
         if "-95" in strict[0]:  # YOLOv5 has only the first
             formulas.append(dict.fromkeys(strict, 1.0))
+    elif "lr/0" in series:  # YOLOv5's classifier
+        formulas = [{_TOP_1: 1.0}]
     else:
-        top = dict.fromkeys(("metrics/accuracy_top1", "metrics/accuracy_top5"), 0.5)
-        formulas = [top]
+        formulas = [{_TOP_1: 0.5, "metrics/accuracy_top5": 0.5}]
     # Masks and poses follow the boxes, and are what such a model is trained for.
-    tracked = track(series, strict[-1] if strict else "metrics/accuracy_top1", "max")
+    tracked = track(series, strict[-1] if strict else _TOP_1, "max")
     if tracked is None or tracked.step is None:
         return None
     epochs = {_last_highest(series, weights, tracked.step) for weights in formulas}

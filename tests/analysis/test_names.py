@@ -7,6 +7,7 @@ GOALS = {
     "max": [
         *("reward", "Evaluation/AverageReturn", "rollout/ep_rew_mean", "Self-play/ELO"),
         *("metrics/mAP50-95(B)", "eval_top1", "coco/AP", "rewards/margins", "val_mIoU"),
+        *("AverageEpRet", "eprewmean", "Accuracy/epoch"),
     ],
     None: [
         *("reward_std", "frac_reward_zero_std", "rewards/chosen", "policy/Entropy", "kl", "lr"),

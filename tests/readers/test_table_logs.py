@@ -95,3 +95,33 @@ def test_coco_lists_and_their_placeholder(tmp_path):
     run = only_run(write(tmp_path, {"log.txt": rows}))
     assert curve(run, "test_coco_eval_bbox/AP") == {0: 0.4}
     assert "test_coco_eval_bbox/APs" not in run.series
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("history.json", {"loss": [3, 2], "val_loss": [4, 3.5]}),
+        ("history.csv", "loss,val_loss\n3,4\n2,3.5\n"),
+    ],
+)
+def test_a_saved_history_has_values_and_no_invented_steps(tmp_path, name, content):
+    series = only_run(write(tmp_path, {name: content})).series["val_loss"]
+    assert (series.value.tolist(), series.step) == ([4, 3.5], None)
+
+
+def test_percentages_are_numbers_and_other_text_is_reported(tmp_path):
+    run = only_run(write(tmp_path, {"log.csv": "step,loss,acc\n1,3,51%\n2,oops,52.5 %\n3,1,60%\n"}))
+    assert curve(run, "acc") == {1: 51, 2: 52.5, 3: 60}
+    assert ["column loss" in problem.message for problem in run.problems] == [True]
+
+
+def test_the_length_of_an_episode_is_not_its_step(tmp_path):
+    text = "episode,steps,score\n1,10,1\n2,20,2\n3,20,2\n4,30,3\n5,40,4\n"
+    score = only_run(write(tmp_path, {"log.csv": text})).series["score"]
+    assert (score.step.tolist(), score.unit, score.goal) == ([1, 2, 3, 4, 5], "episode", "max")
+
+
+def test_a_numbered_checkpoint_counts_in_the_logs_epochs(tmp_path):
+    files = {"x/log.csv": "epoch,loss\n1,3\n2,2\n", "x/checkpoint2.pth": "w"}
+    (save,) = only_run(write(tmp_path, files)).checkpoints
+    assert (save.step, save.unit) == (2, "epoch")

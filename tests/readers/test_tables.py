@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sitegen.readers.core import limits
-from sitegen.readers.core.table import number, parse_table, read_table, table_from_rows
-from sitegen.readers.core.text import Unreadable, decode
+from sitegen.readers.core.table import number, parse_table, table_from_rows
+from sitegen.readers.core.text import Unreadable, decode, read_text
 
 CLEAN = "step,loss,acc\n1,0.5,0.25\n2,nan,\n3,1e-05,0.75\n"
 EXPECTED = {"step": [1, 2, 3], "loss": [0.5, "nan", 1e-5], "acc": [0.25, 0.75]}
@@ -129,7 +129,7 @@ def test_refusals(tmp_path, monkeypatch):
     path = tmp_path / "log.csv"
     path.write_text(CLEAN, "utf-16")
     with pytest.raises(Unreadable, match="Save it as UTF-8"):
-        read_table(path)
+        parse_table(read_text(path))
     with pytest.raises(Unreadable, match="no header"):
         parse_table("1,2\n3,4\n")
     monkeypatch.setattr(limits, "METRICS", 2)

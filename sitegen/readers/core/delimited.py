@@ -18,6 +18,7 @@ _DECIMAL_COMMA = re.compile(r"[-+]?(?:\d+|\d{1,3}(?:[. \xa0\u202f]\d{3})+),\d+(?
 _GROUPED_BY_COMMAS = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _GROUPED_BY_POINTS = re.compile(r"[-+]?[1-9]\d{0,2}(?:[. \xa0\u202f]\d{3})+")
 _TO_DECIMAL_POINT = str.maketrans(",", ".", ". \xa0\u202f")
+_MOST_NOTES = 5
 _SAMPLE = 65536  # characters that settle how a file writes its numbers
 
 
@@ -38,7 +39,13 @@ def parse_delimited(text: str, header: Header | None = None) -> Table:
             cause = f"does not have the header's {len(names)} cells"
             offset = text.find(f"\n{misfits[0]}\n") + 1
             builder.table.errors.append(lines_left_out(text, offset, len(misfits), cause))
-    return builder.finish()
+    table = builder.finish()
+    table.notes += [
+        f"In column {name}, {len(cells):,} of its cells held no number and gave no point."
+        for name, cells in table.texts.items()
+        if name in table.columns
+    ][:_MOST_NOTES]
+    return table
 
 
 def _without_cut_line(text: str, header: Header, notes: list[str]) -> str:

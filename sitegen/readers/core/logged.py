@@ -9,9 +9,10 @@ import numpy as np
 from sitegen.model import Floats, Goal, Unit
 from sitegen.readers.core.contract import Files, Points
 from sitegen.readers.core.documents import flatten, read_json_object, read_yaml
-from sitegen.readers.core.rows import report_table, table_points
+from sitegen.readers.core.rows import table_points
 from sitegen.readers.core.table import Table, number, parse_table
 from sitegen.readers.core.text import read_text
+from sitegen.readers.core.tree import File, Folder
 
 Metrics = dict[str, Points]
 
@@ -23,12 +24,21 @@ SETTINGS_FILES = tuple(
 )
 
 
+def settings_beside(folder: Folder) -> list[File]:
+    """The usual settings files of a script of someone's own, Hydra's among them."""
+    hydra = folder.children.get(".hydra")
+    return (hydra.find("config.yaml") if hydra else []) + folder.find(*SETTINGS_FILES)
+
+
 def load_table(files: Files, name: str, parse: Callable[[str], Table] = parse_table) -> Table:
     """A file that cannot be read gives an empty table."""
     table = Table()
     with files.reading(name) as path:
         table = parse(read_text(path))
-    report_table(files, name, table)
+    for message in table.errors:
+        files.problem(name, message)
+    for message in table.notes:
+        files.problem(name, message, "note")
     return table
 
 
@@ -97,10 +107,15 @@ def finite(cell: Any) -> float | None:
     return value if value is not None and abs(value) < _LARGEST else None
 
 
+def whole(cell: Any) -> int | None:
+    """A step or a setting that holds a whole number from 0 up, perhaps written as 1e6."""
+    value = finite(float(cell) if isinstance(cell, np.floating) else cell)
+    return int(value) if value is not None and value >= 0 and value.is_integer() else None
+
+
 def count(setting: Any) -> int | None:
-    """A setting that holds a positive whole number, perhaps written as 1e6."""
-    value = finite(setting)
-    return int(value) if value and value > 0 and value.is_integer() else None
+    """As `whole`, where 0 means that nothing was set."""
+    return whole(setting) or None
 
 
 def track(series: Metrics, name: str, goal: Goal | None) -> Points | None:

@@ -1,7 +1,7 @@
 """A table's columns as the series of a part."""
 
 from sitegen.model import Floats, Unit
-from sitegen.readers.core.contract import Files, Points
+from sitegen.readers.core.contract import Points
 from sitegen.readers.core.table import Table
 
 
@@ -25,10 +25,3 @@ def table_points(
         own_step, own_epoch, own_time, row = axes[filled]
         series[name] = Points(column.values, own_step, own_epoch, own_time, row, unit)
     return series
-
-
-def report_table(files: Files, name: str, table: Table) -> None:
-    for message in table.errors:
-        files.problem(name, message)
-    for message in table.notes:
-        files.problem(name, message, "note")

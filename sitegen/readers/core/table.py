@@ -2,9 +2,8 @@
 
 import re
 import struct
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,19 +12,21 @@ from numpy.typing import NDArray
 from sitegen.model import Floats
 from sitegen.readers.core import limits
 from sitegen.readers.core.documents import TOO_DEEP, json_lines, parse_json
-from sitegen.readers.core.text import Unreadable, check_metric_count, read_text
+from sitegen.readers.core.text import Unreadable, check_metric_count
 
 Rows = NDArray[np.intp]
 
-# What str() makes of a one-element tensor, array or list is still that number.
+# What str() makes of a one-element tensor, array or list is still that number, as is 51%.
 _NUMBER = re.compile(
     r"\s*(?:(?:tensor|array|np\.\w+|tf\.Tensor)\(|(?=[^,]*$))\[?"
     r"([-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf(?:inity)?))"
-    r"\]?(?:(?:, \w+=.*)?\))?\s*",
+    r"\]?(?:(?:, \w+=.*)?\)| ?%)?\s*",
     re.IGNORECASE | re.ASCII,
 )
 _JSON_ROW = re.compile(r'^[ \t]*\{[ \t]*"', re.MULTILINE)
 _JSON_LIST = re.compile(r"\s*\[\s*\{")
+_JSON_COLUMNS = re.compile(r'\s*\{\s*"[^"\n]*": ?\[')
+_SECOND_ROW = re.compile(r"\n\{")
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "None", "null", "NULL", "-")
 
 
@@ -174,15 +175,29 @@ def is_json_list(text: str) -> bool:
     return bool(_JSON_LIST.match(text))
 
 
+def is_json_columns(text: str) -> bool:
+    """One list a metric, as Keras's `History` has them."""
+    return bool(_JSON_COLUMNS.match(text)) and not _SECOND_ROW.search(text.lstrip())
+
+
+def rows_of_columns(document: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    columns = {name: cells for name, cells in document.items() if isinstance(cells, list) and cells}
+    if len(set(map(len, columns.values()))) > 1:
+        raise Unreadable("Its lists differ in length, so their rows are not known.")
+    return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+
+
 def is_json_lines(text: str) -> bool:
     """Printed settings or warnings may stand above the first row."""
     return bool(_JSON_ROW.search(text, 0, 65536))
 
 
 def parse_table(text: str) -> Table:
-    """CSV, TSV, JSON lines or a JSON list of rows, told apart by content."""
+    """CSV, TSV, JSON lines, or JSON with a list of rows or of columns, told apart by content."""
     if is_json_list(text):
         return table_from_rows(parse_json(text))
+    if is_json_columns(text):
+        return table_from_rows(rows_of_columns(parse_json(text)))
     if is_json_lines(text):
         errors: list[str] = []
         table = table_from_rows(json_lines(text, errors))
@@ -191,7 +206,3 @@ def parse_table(text: str) -> Table:
     from sitegen.readers.core.delimited import parse_delimited  # it imports pyarrow
 
     return parse_delimited(text)
-
-
-def read_table(path: Path) -> Table:
-    return parse_table(read_text(path))

@@ -2,6 +2,10 @@
 
 from datetime import datetime, timedelta
 
+import numpy as np
+
+from sitegen.model import Floats
+
 _EPOCH = datetime(1970, 1, 1)
 
 
@@ -26,3 +30,12 @@ def wall_clock(stamp: str) -> float | None:
         return seconds_of(stamp)
     except ValueError:
         return None
+
+
+def continued(elapsed: Floats) -> Floats:
+    """A clock that counts from the launch goes back to 0 at every resume. This one goes on."""
+    back = elapsed[1:] < elapsed[:-1]
+    if not back.any():
+        return elapsed
+    lost: Floats = np.concatenate([[0.0], np.cumsum(np.where(back, elapsed[:-1], 0.0))])
+    return elapsed + lost
