@@ -17,23 +17,35 @@ _VOCABULARY = (
     "eos|bos|pad|padding|unk|sep|cls|mask|eot|eod|start|end|stop|special|image|video|audio|"
     "placeholder|initializer|class|instance|blank|delimiter|prefix|suffix|per|next|last|first"
 )
+_ABOUT_A_SECRET = (
+    "file|path|dir|name|env|var|type|kind|mode|method|format|header|prefix|len|length|size|ids?"
+)
 # Tried in order on the key's words, joined by "_".
 _ENDINGS: list[tuple[Kind | None, str]] = [
     ("password", r"[a-z]*(?:password|passwd|passphrase)s?(?:_(?:hash|\d+))?"),
     ("password", r"(?:db|sql|mysql|redis|smtp|mail|ftp|ssh|proxy|user|admin)_(?:pass|pwd?)"),
+    ("token", "^pwd?"),
     (
         "token",
         r"[a-z]*secrets?|credentials?|creds|auth|authorization|cookies?|webhook(?:_url)?",
     ),
     ("token", r"(?:secrets|credentials|passwords|api_keys)_\w+|connection_string"),
     ("token", rf"(?:{_SERVICES})_?(?:token|key|pat)s?(?:_\d+)?|access_key_id|^token|^pass"),
+    ("token", rf"(?:auth|tokens?|keys?)_(?:{_SERVICES})"),
     (None, rf"(?:{_VOCABULARY})_token"),
     ("maybe token", "token"),
     ("maybe key", "key|sig|signature"),
     ("user", r"user|user_?name|user_id|logname|login|^entity|wandb_entity"),
+    ("user", r"authors?|owner|creator|(?:created|launched|submitted)_by"),
     ("host", r"hosts?|host_?names?|(?:node|computer|machine|server)_?name|node_?list|fqdn"),
     ("host", r"master_addr(?:ess)?|rdzv_endpoint"),
-    ("maybe host", r"node|server|addr|address|endpoint"),
+    ("maybe host", r"node|servers?|machines?|addr|address|endpoint|^workers?"),
+    ("maybe host", r"^nodes|(?:slurm|cluster|compute|gpu|dist|ray|worker)_nodes"),
+    # The telling word need not come last, as in `HF_TOKEN_WRITE` and `api_key.value`.
+    (None, _ABOUT_A_SECRET),
+    ("token", rf"(?:password|passwd|(?:{_SERVICES})_?(?:token|key))s?_\w+"),
+    ("maybe token", r"(?:secrets?|credentials?|creds|auth)_\w+|token_(?:value|str|string)"),
+    ("maybe key", rf"(?:tokens?|keys?)_\w+|{_SERVICES}"),
 ]
 _KINDS = [(kind, re.compile(f"(?:^|_)(?:{ending})$")) for kind, ending in _ENDINGS]
 _KEY_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
@@ -42,6 +54,7 @@ _STAND_IN = re.compile(r"<[^<>]*>|\[[A-Z_]*\]|\$\{.*\}|\$[A-Z_]+|\*+|")
 _NUMBER = re.compile(r"[-+]?[\d.]{1,12}(?:e[-+]?\d+)?%?")
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z0-9+/=%_-]*[A-Za-z0-9]{16}[\w+/=%-]*")
 _ACCOUNT = re.compile(r"[^\W\d][\w.@\\-]*(?: [A-Z]\w+)?")
+_NAME = re.compile(r"[A-Za-z][\w. -]{2,60}")
 _HOSTS = re.compile(r"[A-Za-z0-9][\w.,:\[\]-]*")
 
 
@@ -60,6 +73,14 @@ def kind_of(key: str) -> Kind | None:
     return None
 
 
+def names_a_secret(text: str) -> bool:
+    """Whether text that may be no key at all, such as a list's item, is a secret's name."""
+    if not _NAME.fullmatch(text):
+        return False
+    kind = kind_of(text)
+    return kind == "password" or (kind == "token" and "_" in key_words(text))
+
+
 def is_private(kind: Kind, value: str, found: Findings) -> bool:
     """Whether a value under a key of this kind must go. If so, it is noted in `found`."""
     if _STAND_IN.fullmatch(value) or value.lower() in ("none", "null", "true", "false"):
@@ -68,7 +89,7 @@ def is_private(kind: Kind, value: str, found: Findings) -> bool:
         return False
     found.count += 1
     if kind == "user":
-        found.users.add(value)
+        found.add_user(value)
     elif kind in ("host", "maybe host"):
         found.hosts.update(host.partition(":")[0] for host in value.split(","))
     else:
@@ -93,4 +114,4 @@ def _fits(kind: Kind, value: str) -> bool:
         return bool(_ACCOUNT.fullmatch(value))
     if not _HOSTS.fullmatch(value):
         return False
-    return kind == "host" or bool(re.search(r"[\d:]", value))
+    return kind == "host" or bool(re.match(r"[A-Za-z].*[\d:]|\d+\.\d+\.|\w+-.*(?:pc|box)$", value))

@@ -23,7 +23,16 @@ URL_HOST = re.compile(
     r"(?P<private>[A-Za-z][\w-]*+(?:\.[\w-]++)*+)(?P<port>:\d+)?"
 )
 EMAIL = re.compile(
-    r"(?<![\w.+%-])(?P<name>[\w.+%-]{1,64}+)(?:@|%40)(?P<domain>[\w-]{1,63}+(?:\.[\w-]{1,63}+){0,8})"
+    r"(?<![\w.+%-])(?P<name>(?:[\w.+-]|%(?!40)){1,64}+)(?:@|%40)"
+    r"(?P<domain>[\w-]{1,63}+(?:\.[\w-]{1,63}+){0,8})"
+)
+# MLflow's `runs:/` and `models:/` are not machines.
+EXPORT = re.compile(
+    r"(?<![\w./@:-])(?P<private>(?=[\w.-]{0,60}\d|[\w.-]{1,60}:/export)[A-Za-z][\w.-]{3,60}+)"
+    r":/(?=[\w~])"
+)
+WINDOWS_SHARE = re.compile(
+    r"(?<![^\s\"'`=(])(?P<slash>\\{1,2})(?P=slash)(?P<private>[A-Za-z][\w.-]{2,60}+)(?P=slash)\w"
 )
 DOMAIN = re.compile(
     r"(?<![\w.-])(?<!://)(?P<private>(?:[A-Za-z0-9-]{1,63}+\.){1,8}"
@@ -47,6 +56,8 @@ _NETWORK_SCHEMES = re.compile(
 )
 # What follows the last dot of "recall@10.mean" or "logo@2x.png".
 _NOT_A_DOMAIN = word_set("mean std min max avg val test train png jpg json csv ckpt pth")
+# A remote path, or the rest of a shell's prompt.
+_AFTER_A_LOGIN = re.compile(r":[~/]|(?: [^\]\n]{1,80})?\][$#]|(?::\S{1,80})?\$ | ~\S{0,80} [%$] ")
 _VERSION_BEFORE = re.compile(
     r"(?:version|cuda|cudnn|cublas|nccl|driver|opencv|tensorrt|python|nvidia|release)[\w-]*\W{0,4}$"
     r"|[=~<>]=$",
@@ -109,9 +120,10 @@ def mask_email(match: re.Match[str], found: Findings) -> str:
     """Also a login such as `jdoe@node7:~/runs`, but not `pass@1` or `model@main`."""
     name, domain = match["name"], match["domain"]
     *labels, last = domain.lower().split(".")
-    after = match.string[match.end() : match.end() + 2]
     before = match.string[max(0, match.start() - 40) : match.start()]
-    is_login = after in (":~", ":/") or bool(re.search(r"\b(?:ssh|scp|sftp) ", before))
+    is_login = _AFTER_A_LOGIN.match(match.string, match.end()) or re.search(
+        r"\b(?:ssh|scp|sftp) ", before
+    )
     is_mail = labels and last.isalpha() and len(last) > 1 and last not in _NOT_A_DOMAIN
     if name == "git" and _PUBLIC.fullmatch(domain):
         return match[0]

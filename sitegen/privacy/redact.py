@@ -12,11 +12,15 @@ from typing import Any
 
 from sitegen.model import Run
 from sitegen.privacy import anonymous
-from sitegen.privacy.keys import is_private, kind_of
+from sitegen.privacy.keys import is_private, kind_of, names_a_secret
 from sitegen.privacy.shapes import mask_shapes
 from sitegen.privacy.words import ID_MASK, MASK, Findings, Words, distinctive, with_short_forms
 from sitegen.settings import Settings
 
+# Whoever writes an HTML comment means it to be hidden, unless it stands in code.
+_COMMENT = re.compile(
+    r"(?P<code>```.*?(?:```|\Z)|`[^`\n]*`|<!--(?!.*?-->).*)|<!--.*?-->", re.DOTALL
+)
 _VERSION = re.compile(r"[\d.]+")
 _VERSION_KEY = re.compile(r"ver(?:sion)?s?\b|version|cuda|cudnn|driver|opencv|nccl", re.IGNORECASE)
 
@@ -24,7 +28,7 @@ _VERSION_KEY = re.compile(r"ver(?:sion)?s?\b|version|cuda|cudnn|driver|opencv|nc
 def redact(run: Run, settings: Settings) -> tuple[Run, int]:
     """A masked copy of the run, which shares its points, and how many things were masked."""
     first = _FirstPass(settings.anonymous)
-    run = _rewrite(run, first.text, first.setting, first.prose)
+    run = _rewrite(run, first.text, first.settings, first.prose)
     found = first.found
     names = distinctive(with_short_forms(found.hosts | run.private_words) | found.users)
     secrets = {secret for secret in distinctive(found.secrets) if _is_unmistakable(secret)}
@@ -37,7 +41,7 @@ def redact(run: Run, settings: Settings) -> tuple[Run, int]:
         return value
 
     if words:
-        run = _rewrite(run, text, lambda key, value: _map_value(value, text), text)
+        run = _rewrite(run, text, lambda values: _map_value(values, text), text)
 
     # A user name can come to light late, in a file written at exit, and must not move a link.
     host_like = found.hosts | {word for word in run.private_words if not word.isalpha()}
@@ -98,20 +102,23 @@ class _FirstPass:
         return text
 
     def prose(self, text: str) -> str:
-        return self.text(text, prose=True)
+        return self.text(_COMMENT.sub(r"\g<code>", text), prose=True)
+
+    def settings(self, values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+        return _map_dict(
+            values, self.text, lambda key, item: self.setting(prefix + _key_of(key, values), item)
+        )
 
     def setting(self, key: str, value: Any) -> Any:
         if isinstance(value, str):
             return self._text_setting(key, value)
         if isinstance(value, dict):
-            return _map_dict(
-                value, self.text, lambda name, item: self.setting(f"{key}.{name}", item)
-            )
+            return self.settings(value, f"{key}.")
         if isinstance(value, list | tuple):
-            # In an argument list, a flag is the key of the item after it.
+            # In a list of arguments or overrides, a flag is the key of the item after it.
             keys = [key, *(item if _is_flag(item) else key for item in value)]
             return [
-                self.setting(key if _is_flag(item) else item_key, item)
+                self.setting(key if _is_flag(item) and item.startswith("-") else item_key, item)
                 for item_key, item in zip(keys, value, strict=False)
             ]
         if type(value) is int and kind_of(key) == "password":
@@ -129,14 +136,26 @@ class _FirstPass:
 
 
 def _is_flag(item: Any) -> bool:
-    return isinstance(item, str) and item.startswith("--") and "=" not in item
+    if not isinstance(item, str) or "=" in item:
+        return False
+    return item.startswith("--") or names_a_secret(item)
+
+
+def _key_of(key: str, values: dict[str, Any]) -> str:
+    """In `{name: API_KEY, value: abc}`, the name is the value's real key."""
+    if key[-5:].lower() == "value":
+        for label in ("name", "key", "Name", "Key"):
+            if isinstance(name := values.get(key[:-5] + label), str):
+                return f"{key}.{name}"
+    return key
 
 
 Text = Callable[[str], str]
 Setting = Callable[[str, Any], Any]
+Section = Callable[[dict[str, Any]], dict[str, Any]]
 
 
-def _rewrite(run: Run, text: Text, setting: Setting, prose: Text) -> Run:
+def _rewrite(run: Run, text: Text, section: Section, prose: Text) -> Run:
     """The run with every text but its ids passed through the given functions."""
     metrics = _rename(run.series, text)
     labels = run.labels
@@ -154,9 +173,9 @@ def _rewrite(run: Run, text: Text, setting: Setting, prose: Text) -> Run:
             )
             for saved in run.checkpoints
         ],
-        config=_map_dict(run.config, text, setting),
-        optimizer=[_map_dict(group, text, setting) for group in run.optimizer],
-        provenance=_map_dict(run.provenance, text, setting),
+        config=section(run.config),
+        optimizer=list(map(section, run.optimizer)),
+        provenance=section(run.provenance),
         end=replace(run.end, evidence=text(run.end.evidence)),
         notes=prose(run.notes),
         labels=replace(

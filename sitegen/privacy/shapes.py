@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from sitegen.privacy import network, paths
-from sitegen.privacy.keys import is_private, kind_of
+from sitegen.privacy.keys import Kind, is_private, kind_of, names_a_secret
 from sitegen.privacy.words import MASK, Findings
 
 Replace = Callable[[re.Match[str], Findings], str]
@@ -31,15 +31,21 @@ _TOKEN = re.compile(
 _AFTER_A_CUE = re.compile(
     r"(?:\b[Aa]uthorization\W{1,4}(?i:basic|token|bearer) +|\bBearer +(?![a-z]{1,15}\b)"
     r"|wandb login +(?:--\w+ +)?(?=[\w-]{20})|sshpass -p ?"
+    r"|\blogin (?:\S+ ){0,6}?-p[ =]|\bmysql\w* (?:\S+ ){0,6}?-p"
     r"|curl (?:\S+ ){0,6}?(?:-u|--user) (?=\S+:)"
     r"|hooks\.slack\.com/\w+/|/api/webhooks/"
     r"|\b(?i:password|token|api key|secret) (?:is |was )?(?=[\w!#$%&*+/@-]{8})"
     r"(?:(?<=is )|(?<=was )|(?=[A-Za-z0-9]{16}))(?=[\w!#$%&*+/@-]{0,40}\d))"
     r"(?P<private>[^\s\"'`<>\[\]()]+)"
 )
+_USER_AFTER_A_CUE = re.compile(
+    r"(?:(?i:logged in as):? |\blogin (?:\S+ ){0,6}?-u[ =])(?P<private>\w[\w.-]*\w)"
+)
 _KEY = re.compile(
-    r"(?<![\w.-])(?P<key>[\w.-]{2,120}+)(?:\\?[\"'`]|\*\*)?"
-    r"(?P<joint>[ \t]{0,8}[=:](?!//)(?:\*\* )?[ \t]{0,8}|,? {1,8}(?!-))"
+    r"(?<![\w.-])(?P<key>[\w.-]{2,120}+)(?:\\?[\"'`]\]?|\*\*)?"
+    r"(?:(?P<beside>[ \t]{0,40}\|[ \t]{0,40}|:[ \t]{0,8}\n\s{0,16}(?=\S*[^\s:]$)|, ?(?=[\"']))"
+    r"|(?P<joint>[ \t]{0,8}[=:](?!//)(?:\*\* )?[ \t]{0,8})|,? {1,8}(?!-))",
+    re.MULTILINE,
 )
 _VALUE = re.compile(
     r"\\?\"(?P<double>[^\"\n]{0,4000}?)\\?\"|'(?P<single>[^'\n]{0,4000})'"
@@ -57,6 +63,9 @@ def _rules(mask_url_host: Replace) -> list[Rule]:
         ("", paths.OWN_FOLDER, network.mask_user),
         ("/", paths.STORAGE, paths.mask_storage),
         ("", network.EMAIL, network.mask_email),
+        (":/", network.EXPORT, network.mask_host),
+        ("\\\\", network.WINDOWS_SHARE, network.mask_host),
+        (" ", _USER_AFTER_A_CUE, network.mask_user),
         ("-", network.CLOUD_HOST, network.mask_host),
         (".", network.DOMAIN, network.mask_domain),
         (".", network.IPV4, network.mask_address),
@@ -100,14 +109,22 @@ def apply(rules: list[Rule], text: str, found: Findings) -> str:
     return text
 
 
+def _kind_assigned(match: re.Match[str]) -> Kind | None:
+    """The looser a key is joined to what follows it, the plainer it must be about a secret."""
+    key = match["key"]
+    if match["joint"] or key.startswith("-"):
+        return kind_of(key)
+    if match["beside"]:  # in the next cell, line or argument
+        return kind_of(key) if names_a_secret(key) else None
+    return "maybe key" if key.isupper() and names_a_secret(key) else None  # ENV API_KEY abc
+
+
 def _mask_assignments(text: str, found: Findings) -> str:
     """`key=value`, `"key": "value"` and `--key value`, judged as a setting would be."""
     pieces, done = [], 0
     for match in _KEY.finditer(text):
-        key, joint = match["key"], match["joint"].strip()
-        if match.start() < done or not (joint.strip(",") or key.startswith("-")):
-            continue
-        if not (kind := kind_of(key)):
+        key, joint = match["key"], (match["joint"] or "").strip()
+        if match.start() < done or not (kind := _kind_assigned(match)):
             continue
         end = (
             len(text)

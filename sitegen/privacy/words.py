@@ -18,7 +18,7 @@ PLACEHOLDERS = word_set(
     """
     host hostname localhost redacted none null unknown default auto user username users root admin
     administrator ubuntu debian ec2-user azureuser jovyan jupyter runner docker guest public shared
-    human assistant system local true false
+    human assistant system local true false x86_64 amd64 arm64 aarch64
     """
 )
 # A user may well be called adam or max. Masking those everywhere would wreck the settings.
@@ -60,6 +60,10 @@ class Findings:
         self.users |= other.users
         self.hosts |= other.hosts
         self.secrets |= other.secrets
+
+    def add_user(self, name: str) -> None:
+        """Either half of `Jane Doe` gives her away."""
+        self.users.update([name, *name.split()])
 
 
 def is_ordinary(word: str) -> bool:

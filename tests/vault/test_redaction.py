@@ -59,6 +59,24 @@ MASKED = {
     "at 10.1.2.3:29500.": "at #:29500.",
     "tcp://203.0.113.9:23456": "tcp://#:23456",
     "[2001:db8::8a2e:370:7334]:80": "[#]:80",
+    "docker login -u jdoe -p hunter2 x": "docker login -u # -p # x",
+    "mysql -h x -phunter2": "mysql -h x -p#",
+    'os.environ["WANDB_API_KEY"] = "abc"': 'os.environ["WANDB_API_KEY"] = "#"',
+    "environ.setdefault('HF_TOKEN', 'abc')": "environ.setdefault('HF_TOKEN', '#')",
+    f"ENV WANDB_API_KEY {RANDOM}": "ENV WANDB_API_KEY #",
+    "| password | hunter2 |": "| password | # |",
+    "password:\n  hunter2\nlr: 1": "password:\n  #\nlr: 1",
+    "[jdoe@login2 proj]$ ls": "[# proj]$ ls",
+    "jdoe@bigbox ~ % ls": "# ~ % ls",
+    "wandb: Currently logged in as: jdoe.": "wandb: Currently logged in as: #.",
+    "/data/zq18jdoe/x": "/data/#/x",
+    "/gpfs/work/s1234567/x": "/gpfs/work/#/x",
+    "cd /checkpoint/jane-doe now": "cd /checkpoint/# now",
+    "acc//home/jdoe/data": "acc/~/data",
+    r"C:\Users\Jane Quux\x, by Dr Quux": r"~\x, by Dr #",
+    "mount filer:/export/a nas01:/vol": "mount #:/export/a #:/vol",
+    r"\\filer\share\x": r"\\#\share\x",
+    "jdoe%40example.org": "#",
 }
 ORDINARY = [
     *("Qwen/Qwen2.5-0.5B-Instruct", "meta-llama/Llama-3.1-8B", "model@main", "sk-learn"),
@@ -70,6 +88,9 @@ ORDINARY = [
     *("https://github.com/lab/repo", "git@github.com:lab/repo.git", COMMIT),
     *("--eos_token </s> --max_tokens 5 --use_auth_token True", "Loss per token: 0.3"),
     *("next token: prediction", "the token is important", "forward pass: slow", "key=value"),
+    *("/data/imagenet1k/a", "/data/cc3m/a", "/data/notes.txt", "runs:/abc/model", "s3:/bucket"),
+    *("| token | count |", "Set WANDB_API_KEY first", "password:\nlr: 1", "`<!-- shown -->`"),
+    "['token', 'lemma']",
 ]
 
 
@@ -96,6 +117,9 @@ def test_ordinary_text_stays(text):
         *("token", "hub_token", "env.HF_TOKEN", "wandb.apiKey", "db.password", "client_secret"),
         *("AWS_SECRET_ACCESS_KEY", "aws_access_key_id", "credentials.main", "my_service_token"),
         *("hostname", "mlflow.user", "wandb.entity", "master_addr", "SLURM_JOB_NODELIST"),
+        *("HF_TOKEN_WRITE", "openai_api_key_eval", "secret_value", "api_key.value", "auth.value"),
+        *("secret.wandb", "tokens.wandb", "keys.openai", "db.pwd", "password_prod"),
+        *("author", "created_by", "machine", "cluster.nodes", "workers"),
     ],
 )
 def test_keys_mask_their_values(key):
@@ -111,6 +135,9 @@ def test_keys_mask_their_values(key):
         *[("max_token", "4096"), ("image_key", "observation.images.top"), ("num_user", 943)],
         *[("cudnn", "8.9.2.26"), ("host", "localhost"), ("node", "relu"), ("forward_pass", "a")],
         *[("betas", [0.9, 0.95]), ("roles.user", "human")],
+        *[("api_key_env", "OPENAI_API_KEY"), ("auth_type", "oauth2-code"), ("nodes", "128,64")],
+        *[("return_nodes", ["layer1"]), ("machine", "x86_64"), ("token_mixer", "pool-3x3-avg")],
+        *[("columns", ["token", "lemma", "user", "item"]), ("key_value_heads", "8")],
     ],
 )
 def test_ordinary_settings_stay(key, value):
@@ -126,6 +153,24 @@ def test_lists_and_numbers_can_be_secret():
     ]
     assert masked_setting("callbacks", [{"api_key": "abc"}]) == [{"api_key": "[redacted]"}]
     assert masked_setting("password", 123456) == "[redacted]"
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"env": [{"name": "WANDB_API_KEY", "value": "zq81"}, {"name": "LR", "value": "kept"}]},
+        {"env.0.name": "DB_PASSWORD", "env.0.value": "zq81", "value": "kept"},
+        {"opts": ["WANDB.API_KEY", "zq81", "MODEL.NAME", "kept"]},
+        {"env": [["DB_PASSWORD", "zq81"], ["LR", "kept"]]},
+    ],
+)
+def test_a_name_beside_a_value_is_its_key(config):
+    masked = repr(redact(Run("a", config=config), DEFAULT)[0].config)
+    assert masked == repr(config).replace("zq81", "[redacted]")
+
+
+def test_comments_in_notes_stay_hidden():
+    assert redact_text("a <!-- ask\nJane --> b <!-- c", DEFAULT) == "a  b <!-- c"
 
 
 def test_links_in_notes_stay_but_servers_in_settings_go():
