@@ -1,5 +1,13 @@
-"""The one exception that users see."""
+"""The exceptions that users see."""
 
 
 class SitegenError(Exception):
     """A fault that the user can fix. The message says what is wrong and what to do."""
+
+
+class Unmatched(SitegenError):
+    """A setting names something that no run has."""
+
+    def __init__(self, setting: str, message: str) -> None:
+        super().__init__(message)
+        self.setting = setting

@@ -17,6 +17,8 @@ Split = Literal["train", "val", "test"]
 Status = Literal["finished", "failed", "incomplete", "unknown"]
 # What one step counts. A plain "step" means that the files do not say.
 Unit = Literal["step", "update", "environment step", "epoch", "iteration", "episode"]
+# An attempt that got less than this share as far as an earlier one is a false start.
+FALSE_START = 0.1
 
 
 @dataclass(slots=True, eq=False)
@@ -146,6 +148,8 @@ class Run:
     earlier: list[Revision] = field(default_factory=list)
     # User and host names that readers came across. Redaction masks them and empties the set.
     private_words: set[str] = field(default_factory=set)
+    # "notes" and "labels", where their file was not found: a stored record then keeps its own.
+    lacks: set[str] = field(default_factory=set)
 
     @property
     def path(self) -> str:

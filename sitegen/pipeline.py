@@ -9,9 +9,11 @@ from typing import TypeVar
 from sitegen.errors import SitegenError
 from sitegen.ingest.discover import Source, discover, split_argument
 from sitegen.ingest.read import read_source
+from sitegen.ingest.source import RECORD
 from sitegen.model import Problem, Run
 from sitegen.privacy.redact import redact
 from sitegen.settings import Settings
+from sitegen.store.merge import continues
 from sitegen.store.record import digest
 from sitegen.workers import Failure, map_items, worker_count
 
@@ -70,7 +72,7 @@ def load_runs(
         if isinstance(result, Failure):
             raise SitegenError(f"{source.id} could not be read ({result.reason}). Exclude it.")
         found += [(run.id, source, run) for run, _ in result]
-    runs = one_for_each_id(found, digest)
+    runs = one_for_each_id(found, digest, settings)
     if not runs:
         raise no_runs(settings)
     if settings.strict:
@@ -79,18 +81,35 @@ def load_runs(
 
 
 def one_for_each_id(
-    found: Iterable[tuple[str, Source, Found]], digest_of: Callable[[Found], str]
+    found: Iterable[tuple[str, Source, Found]],
+    digest_of: Callable[[Found], str],
+    settings: Settings,
 ) -> list[Found]:
     """Sorted by id. A run that is given twice, as itself and as its record, counts once."""
     first: dict[str, tuple[Source, Found]] = {}
     for run_id, source, run in found:
         other_source, other = first.setdefault(run_id, (source, run))
-        if other is not run and digest_of(other) != digest_of(run):
+        if other is run or digest_of(other) == digest_of(run):
+            continue
+        if _outgrew(source, other_source, run_id, settings):
+            first[run_id] = source, run
+        elif not _outgrew(other_source, source, run_id, settings):
             raise SitegenError(
                 f"Two different runs have the id {run_id}: {other_source.key} and {source.key}. "
                 "Give one of the RUNS a prefix with NAME=PATH, or set `id` in a run's sitegen.yml."
             )
     return [first[run_id][1] for run_id in sorted(first)]
+
+
+def _outgrew(source: Source, other: Source, run_id: str, settings: Settings) -> bool:
+    """Whether the run in `source` is the one in `other`, recorded at a later time."""
+    if RECORD not in source.files | other.files:
+        return False
+    new, old = (
+        [run for run, _ in read_redacted(one, settings) if run.id == run_id]
+        for one in (source, other)
+    )
+    return bool(new and old and continues(new[0], old[0]))
 
 
 def describe(run_id: str, problem: Problem) -> str:

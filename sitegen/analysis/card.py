@@ -14,8 +14,8 @@ from sitegen.analysis.formatting import nearest
 from sitegen.analysis.headline import describe, headline_curve
 from sitegen.analysis.results import Card, Headline, Point, Progress
 from sitegen.analysis.thin import sparkline
-from sitegen.errors import SitegenError
-from sitegen.model import Floats, Run, Unit
+from sitegen.errors import Unmatched
+from sitegen.model import Floats, Plan, Run, Unit
 from sitegen.settings import Settings
 
 
@@ -56,7 +56,7 @@ def _progress(run: Run, found: dict[str, Curve]) -> Progress | None:
     attempt = main_attempt(run)
     stepped = [c for c in found.values() if c.step is not None and c.in_main_attempt]
     ends = [
-        (curve.unit, _steps_done(curve.step, curve.unit))
+        (curve.unit, _steps_done(curve.step, curve.unit, run.plan))
         for curve in stepped
         if curve.step is not None
     ]
@@ -78,9 +78,10 @@ def _progress(run: Run, found: dict[str, Curve]) -> Progress | None:
     )
 
 
-def _steps_done(step: Floats, unit: Unit) -> int:
-    """Epochs 0 to 19 are 20 epochs."""
-    return int(step.max()) + bool(unit in ("epoch", "iteration") and step[0] == 0)
+def _steps_done(step: Floats, unit: Unit, plan: Plan | None) -> int:
+    """Epochs 0 to 19 are 20 epochs. In 0 to 20 of 20, the first is a look before training."""
+    last = int(step.max())
+    return last + bool(unit in ("epoch", "iteration") and step[0] == 0 and plan != Plan(last, unit))
 
 
 def _epochs(run: Run, stepped: list[Curve], attempt: int) -> float | None:
@@ -101,7 +102,7 @@ def check_headline(cards: Sequence[Card], settings: Settings, known: Iterable[st
     used = {card.headline.metric for card in cards if card.headline}
     if settings.headline and settings.headline not in used:
         hint = nearest(settings.headline, used.union(known))
-        raise SitegenError(f"No run has the headline metric {settings.headline!r}. {hint}")
+        raise Unmatched("headline", f"No run has the headline metric {settings.headline!r}. {hint}")
 
 
 def catalogue(cards: Sequence[Card]) -> dict[str, Any]:

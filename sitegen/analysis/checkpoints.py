@@ -4,6 +4,8 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 
+import numpy as np
+
 from sitegen.analysis.curves import Curve, curves, is_result, main_attempt
 from sitegen.analysis.headline import rank
 from sitegen.analysis.results import Headline
@@ -16,6 +18,7 @@ KEY_METRICS = 4
 class Cell:
     value: float
     step: int | None = None  # set when the value was logged at this earlier step
+    hides_nan: bool = False  # the 0 that a trainer logs in the place of NaN
 
 
 @dataclass(slots=True)
@@ -44,6 +47,8 @@ def checkpoint_table(run: Run, headline: Headline | None) -> CheckpointTable:
         name: _own_cells(name, saved) if name in own else _cells(run, name, saved) for name in names
     }
     columns = {name: column for name, column in columns.items() if any(column)}
+    for name in columns.keys() & found.keys():
+        _flag_hidden_nans(found[name], columns[name], saved)
     rows = [
         Row(one, [column[place] for column in columns.values()], one.best, one.final)
         for place, one in enumerate(saved)
@@ -104,6 +109,15 @@ def _cells(run: Run, name: str, saved: list[Checkpoint]) -> list[Cell | None]:
                 value = float(series.value[rows[end - 1]])
                 column[place] = Cell(value, None if logged == step else logged)
     return column
+
+
+def _flag_hidden_nans(curve: Curve, column: list[Cell | None], saved: list[Checkpoint]) -> None:
+    if curve.step is None or curve.trusted is curve.value:
+        return
+    doubted = curve.step[np.isnan(curve.trusted)]
+    for cell, one in zip(column, saved, strict=True):
+        if cell and cell.value == 0:
+            cell.hides_nan = (one.step if cell.step is None else cell.step) in doubted
 
 
 def _mark_final(run: Run, found: dict[str, Curve], current: list[Row]) -> None:

@@ -10,10 +10,7 @@ from sitegen.analysis.formatting import step_phrase
 from sitegen.analysis.names import Meaning, goal_of, is_gradient_norm, meaning, split_of
 from sitegen.analysis.results import Point
 from sitegen.analysis.thin import Indices
-from sitegen.model import Floats, Goal, Run, Series, Split, Unit
-
-# An attempt that got less than this share as far as an earlier one is a false start.
-FALSE_START = 0.1
+from sitegen.model import FALSE_START, Floats, Goal, Run, Series, Split, Unit
 
 
 @dataclass(slots=True, eq=False)

@@ -22,7 +22,10 @@ def number(value: float | None) -> str:
         return f"{float(digits):g}e{exponent}" if rounded == value else scientific
     if abs(rounded) >= 1000 or value == int(value):
         return f"{round(value):,}"
-    return f"{value:g}" if rounded == value else f"{value:#.4g}"
+    digits_shown = 4
+    while digits_shown < 9 and value < rough(value, digits_shown) in (1, 100):
+        digits_shown += 1  # a score of 0.99997 is not a perfect one
+    return f"{value:g}" if rounded == value else f"{value:#.{digits_shown}g}"
 
 
 def rough(value: float, digits: int) -> float:
@@ -83,5 +86,12 @@ def listing(names: Sequence[str], most: int = 3) -> str:
 
 def nearest(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the names closest to a mistyped one."""
-    close = get_close_matches(name, sorted(set(known)), n=3, cutoff=0)
+    names = sorted(set(known))
+    spelled_out = [other for other in names if _initials(other) == name.lower()]
+    close = list(dict.fromkeys(spelled_out + get_close_matches(name, names, n=3, cutoff=0)))[:3]
     return f"Nearest: {', '.join(close)}." if close else "There are none."
+
+
+def _initials(name: str) -> str:
+    """`lr` for `optim.learning_rate`."""
+    return "".join(word[:1] for word in name.rpartition(".")[2].lower().split("_"))

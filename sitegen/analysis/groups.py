@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from sitegen.analysis.config import (
     SEED_IN_NAME,
@@ -14,15 +14,21 @@ from sitegen.analysis.config import (
     is_incidental,
     varying_settings,
 )
-from sitegen.analysis.formatting import step_phrase
-from sitegen.analysis.results import Card, Group
+from sitegen.analysis.formatting import listing, step_phrase
+from sitegen.analysis.results import Card, Group, Headline
 from sitegen.analysis.spread import spread
-from sitegen.errors import SitegenError
+from sitegen.errors import Unmatched
 from sitegen.settings import Settings
 
 __all__ = ["find_groups", "varying_settings"]
 
 _SEED_FOLDER = re.compile(r"(?<![^/])seed[-_= ]?\d+(?![^/])", re.IGNORECASE)
+_COUNTER = re.compile(
+    r"(?:(?<![a-z])(?:run|rep|repeat|trial|version|job)[-_= ]?\d+|(?<![^/])\d+)(?![^-_/])",
+    re.IGNORECASE,
+)
+_NAME_KEY = re.compile(r"(?<!host)(?<!host_)name$|group$|tag$|experiment$", re.IGNORECASE)
+_SAME_LENGTH = 0.9  # episodes end where they will, so seeds seldom stop at one step
 # A seed that got less than this share as far as the furthest one has no final value yet.
 _FAR_ENOUGH = {"incomplete": 0.9, "unknown": 0.5}
 
@@ -35,7 +41,7 @@ def find_groups(cards: Sequence[Card], settings: Settings) -> list[Group]:
     for key in settings.group_by:
         if not any(key in card.config for card in cards):
             known = ", ".join(varying_settings(cards)[:8]) or "none"
-            raise SitegenError(f"No run has the setting {key!r}. Settings that vary: {known}.")
+            raise Unmatched("group_by", f"No run has the setting {key!r}. These vary: {known}.")
     ordered = sorted(cards, key=lambda card: card.id)
     found = [
         _group(key, members)
@@ -71,7 +77,9 @@ def _key(card: Card, settings: Settings) -> Key | None:
     common = f"{card.trainer}{_digest(keys)}{values}"
     if keys and card.seed_stated:
         return "settings", common
-    return ("name", _stem(card) + common) if SEED_IN_NAME.search(card.path) else None
+    return (
+        ("name", _stem(card.path, card.seed) + common) if SEED_IN_NAME.search(card.path) else None
+    )
 
 
 @lru_cache(maxsize=256)
@@ -84,30 +92,41 @@ def _digest(parts: tuple[str, ...]) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
 
-def _stem(card: Card) -> str:
-    """The path without its seed and time, or the parent folder if it does not name the seed."""
-    stem = SEED_IN_NAME.sub("", TIME_IN_NAME.sub("", card.path))
-    if SEED_IN_NAME.search(card.path):
-        return stem
-    stem, named = re.subn(rf"(?<![\d.]){card.seed}(?![\d.])", "", stem)
-    return stem if named else stem.rpartition("/")[0]
+def _stem(name: str, seed: str | None) -> str:
+    """A path or a run's name, without its seed, its time and a counter such as `run2`."""
+    stem = SEED_IN_NAME.sub("", TIME_IN_NAME.sub("", name))
+    if not SEED_IN_NAME.search(name):
+        stem = re.sub(rf"(?<![\d.]){seed}(?!\.?\d)(?=[^/]*$)", "", _COUNTER.sub("", stem))
+    return re.sub(r"[-_. ]+", "_", stem).strip("_")
 
 
 def _seed_sets(key: Key, bucket: list[Card]) -> Iterator[tuple[Key, list[Card]]]:
-    """Seeds that recur under other names are experiments whose difference the files omit."""
-    if key[0] == "label":
-        if len(bucket) > 1:
-            yield key, bucket
+    if _seed_count(bucket, key) < 2:
         return
-    seeds = _seed_count(bucket, key)
-    if key[0] == "settings" and 1 < seeds < len(bucket):
-        parts = _buckets(bucket, lambda card: (key[0], _stem(card) + key[1]))
-        sets = {part: cards for part, cards in parts.items() if _seed_count(cards, key) > 1}
-        if len(sets) > 1:
-            yield from sets.items()
+    for name_of in _names(bucket) if key[0] == "settings" else ():
+        parts = defaultdict(list)
+        for card in bucket:
+            parts[_stem(name_of(card), card.seed)].append(card)
+        # A name that some seeds share and others lack marks a difference that the settings omit.
+        if len(parts) > 1 and any(_seed_count(part, key) > 1 for part in parts.values()):
+            for stem, part in parts.items():
+                yield from _seed_sets((key[0], stem + key[1]), part)
             return
-    if seeds > 1:
-        yield key, bucket
+    yield key, bucket
+
+
+def _names(cards: list[Card]) -> Iterator[Callable[[Card], str]]:
+    """Each way in which the runs are named: by folder, path, title and settings."""
+    yield lambda card: card.path.rpartition("/")[0] + "/"
+    yield lambda card: card.path
+    yield lambda card: card.name
+    for key in cards[0].config:
+        if _NAME_KEY.search(key) and is_incidental(key):
+            yield partial(_setting_text, key)
+
+
+def _setting_text(key: str, card: Card) -> str:
+    return str(card.config.get(key))
 
 
 def _seed_count(cards: list[Card], key: Key) -> int:
@@ -133,6 +152,7 @@ def _group(key: Key, members: list[Card]) -> Group:
         if card.id not in left_out and by_seed.setdefault(_seed(card, key), card) is not card:
             left_out[card.id] = f"it repeats seed {_seed(card, key)}"
     headlines = [card.headline for card in by_seed.values() if card.headline]
+    mixed = sorted(differing([c.config for c in members])) if key[0] in ("label", "folder") else []
     return Group(
         # No run id has a tilde.
         id=f"seeds~{_digest(key)}",
@@ -143,10 +163,17 @@ def _group(key: Key, members: list[Card]) -> Group:
         best=spread([headline.best.value for headline in headlines if headline.best]),
         last=spread([headline.last.value for headline in headlines]),
         left_out=dict(sorted(left_out.items())),
-        differing=sorted(differing([c.config for c in members]))
-        if key[0] in ("label", "folder")
-        else [],
+        differing=mixed,
+        caveats=[f"also differ in {listing(mixed, 6)}"] * bool(mixed) + _unequal_ends(headlines),
     )
+
+
+def _unequal_ends(headlines: list[Headline]) -> list[str]:
+    ends = [headline.last.step or 0 for headline in headlines]
+    if not ends or min(ends) >= _SAME_LENGTH * max(ends):
+        return []
+    earliest = step_phrase(min(ends), headlines[0].unit)
+    return [f"end at different points, from {earliest} to {max(ends):,}"]
 
 
 def _reach(card: Card) -> int:

@@ -41,6 +41,8 @@ _NOT_A_RESULT = vocabulary(
     "std stdev stddev var variance sem weight coef coeff scale scaler lambda count num frac "
     "len length lengths chosen rejected threshold grad norm estimate hist penalty"
 )
+# `neg_mse` and `accuracy_drop` may point either way.
+_TURNED = vocabulary("neg negative negated minus inv inverse drop gap diff delta change ratio")
 _REWARD = vocabulary("reward rewards rew return returns ret rwrd eprewmean")
 _CADENCES = vocabulary("epoch step iter iteration")
 _LOSS = vocabulary("loss losses nll perplexity ppl crossentropy xent bpc bpb")
@@ -91,7 +93,7 @@ def _classify(found: frozenset[str], leaf: frozenset[str]) -> tuple[Kind, Goal |
         return "optimizer", None
     if found & _SYSTEM or (leaf & _COUNTER and leaf <= _COUNTER | _COUNTER_FILLER):
         return "system", None
-    result = not found & _NOT_A_RESULT
+    result = not found & _NOT_A_RESULT and (bool(found & _LOSS) or not found & _TURNED)
     if "elo" in found:
         return "rating", "max"
     if leaf & _LOSS or (found & _LOSS and not leaf & {"entropy", "kl", "sps", "values"}):

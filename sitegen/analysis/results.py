@@ -89,3 +89,4 @@ class Group:
     last: Spread | None
     left_out: dict[str, str] = field(default_factory=dict)  # run id: why the means lack it
     differing: list[str] = field(default_factory=list)  # settings that differ, seeds aside
+    caveats: list[str] = field(default_factory=list)  # each completes "The seeds of NAME ..."

@@ -40,7 +40,7 @@ def spread(values: Sequence[float]) -> Spread | None:
     n = len(values)
     if not n:
         return None
-    mean = sum(sorted(values)) / n
+    mean = values[0] if len(set(values)) == 1 else sum(sorted(values)) / n  # no rounding error
     if n == 1:
         return Spread(1, mean, None, None)
     sd = math.hypot(*sorted(value - mean for value in values)) / math.sqrt(n - 1)

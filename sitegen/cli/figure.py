@@ -54,7 +54,7 @@ def command(
     from sitegen.exports.figure import draw
     from sitegen.exports.panels import panels
 
-    found, notes = panels(load(settings), settings, metrics, smooth)
+    found, notes = panels(load(settings, output), settings, metrics, smooth)
     deliver(draw(found, kind, width, smooth, log), output)
     for note in [*notes, f"Wrote {output}."]:
         click.echo(note, err=True)

@@ -22,7 +22,8 @@ def command(archive: Path, title: str | None, site_url: str | None, install: str
 
     settings = parse_settings({"runs": str(archive), "title": title, "site_url": site_url})
     starter = write_starter(Path.cwd(), settings, install)
-    click.echo(f"Wrote {', '.join(starter.files)}. Next:")
+    done = f"Wrote {', '.join(starter.files)}" if starter.files else "The files are already there"
+    click.echo(f"{done}. Next:")
     click.echo(f"- Run `sitegen archive RUNS -o {archive}`, then commit and push.")
     click.echo('- In the repository\'s Settings > Pages, set Source to "GitHub Actions".')
     if not starter.source_known:

@@ -33,7 +33,7 @@ def command(
     from sitegen.exports import tables
     from sitegen.exports.leaderboard import rank_runs
 
-    rankings = rank_runs(load(settings), settings, keys, metrics)
+    rankings = rank_runs(load(settings, output), settings, keys, metrics)
     match kind or (output and _FORMATS.get(output.suffix.lower())):
         case "csv":
             text = tables.to_csv(rankings)

@@ -26,8 +26,10 @@ class Entry:
     def counted(self) -> list[Card]:
         return [card for card in self.cards if card.id not in self.left_out]
 
-    def omissions(self) -> list[str]:
-        return [f"{self.name} leaves out {run}: {why}." for run, why in self.left_out.items()]
+    def caveats(self) -> list[str]:
+        omitted = [f"{self.name} leaves out {run}: {why}." for run, why in self.left_out.items()]
+        unlike = self.group.caveats if self.group else []
+        return omitted + [f"The seeds of {self.name} {caveat}." for caveat in unlike]
 
 
 def entries(cards: Sequence[Card], groups: Sequence[Group]) -> list[Entry]:

@@ -69,7 +69,7 @@ def panels(
         for name, axis, seeds in own:
             lines[name, axis].append(_line(entry, drawn, seeds, weight))
         drawn += bool(own)
-        notes += entry.omissions() + [f"{entry.name} has no curve to draw."] * (not own)
+        notes += entry.caveats() + [f"{entry.name} has no curve to draw."] * (not own)
         if drawn > MOST_LINES:
             raise SitegenError(
                 f"A figure holds at most {MOST_LINES} runs or groups. Choose with --include."

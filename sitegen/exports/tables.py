@@ -94,7 +94,7 @@ def _has_seeds(ranking: Ranking) -> bool:
 
 def notes(ranking: Ranking) -> list[str]:
     meaning = ["Seed groups: mean and standard deviation over n seeds."] * _has_seeds(ranking)
-    return meaning + [note for row in ranking.rows for note in row.entry.omissions()]
+    return meaning + [note for row in ranking.rows for note in row.entry.caveats()]
 
 
 def table_cells(

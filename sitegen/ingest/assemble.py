@@ -11,14 +11,13 @@ from sitegen.ingest.clocks import align_clocks, shift_times
 from sitegen.ingest.merge import merge_logs
 from sitegen.ingest.points import NO_STEP, concatenate, tidy
 from sitegen.ingest.saves import list_checkpoints
-from sitegen.model import End, Run, Series
-from sitegen.readers.core.contract import Part
+from sitegen.model import FALSE_START, End, Run, Series
+from sitegen.readers.core.contract import Part, end_by_plan
 from sitegen.readers.core.times import iso_time
 from sitegen.readers.registry import FORMATS
 
 _RANK = {kind.name: rank for rank, kind in enumerate(FORMATS)}
 _TITLES = {kind.name: kind.title for kind in FORMATS}
-_FALSE_START_SHARE = 0.1
 _YEAR_2000 = 946_684_800  # a start before it is a clock that was never set
 
 
@@ -40,6 +39,8 @@ def assemble(parts: Sequence[Part], claimed_formats: Sequence[str]) -> Run:
         run.started = iso_time(origin, zone_known=clock == "utc")
     main = _main_attempt(attempts)
     current = [part for part in parts if not part.series or (main and part in main.parts)]
+    if main and len(attempts) > 1:
+        _correct_ends(current, main, attempts)
     _add_facts(run, parts, current)
     run.duration = _duration(main, current)
     run.checkpoints = list_checkpoints(parts, attempts, run)
@@ -66,8 +67,16 @@ def _main_attempt(attempts: list[Attempt]) -> Attempt | None:
     """The attempt that the run's facts describe: the latest that was no false start."""
     if len(attempts) < 2:
         return attempts[0] if attempts else None
-    enough = _FALSE_START_SHARE * max(attempt.reach for attempt in attempts)
+    enough = FALSE_START * max(attempt.reach for attempt in attempts)
     return next((attempt for attempt in attempts[::-1] if attempt.reach >= enough), attempts[-1])
+
+
+def _correct_ends(parts: Sequence[Part], main: Attempt, attempts: list[Attempt]) -> None:
+    """A reader that judges the end by the furthest step in any log may have another attempt's."""
+    further = {attempt.reach for attempt in attempts if attempt.reach > main.reach}
+    for part in parts:
+        if not part.series and part.end and part.end.step in further:
+            part.end = end_by_plan(int(main.reach), part.plan, part.end.unit)
 
 
 def _add_facts(run: Run, parts: Sequence[Part], current: Sequence[Part]) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from sitegen.errors import SitegenError
 from sitegen.ingest import records
 from sitegen.ingest.claims import claim_by_content, claim_by_name, take
+from sitegen.ingest.exclusions import check_exclusions
 from sitegen.ingest.ids import is_selected, make_id, matches_any, split_path
 from sitegen.ingest.source import RECORD, Source
 from sitegen.ingest.walk import SITE_MARKER, Skipped, Walker
@@ -36,6 +37,7 @@ def discover(settings: Settings, skip: Sequence[Path] = ()) -> Discovery:
     """`skip` holds folders that are being written, such as the site."""
     walker = Walker(skip, {name for kind in FORMATS for name in kind.hidden_folders})
     found = Discovery(skipped=walker.skipped)
+    every_source = []
     for argument in dict.fromkeys(settings.runs):
         prefix, path = split_argument(argument)
         runs = _runs_in_folder(walker, path) if os.path.isdir(path) else _lone_file(walker, path)
@@ -43,6 +45,7 @@ def discover(settings: Settings, skip: Sequence[Path] = ()) -> Discovery:
         for (folder, key), claims in runs.items():
             source = _source(folder, key, claims, prefix, settings)
             _add_extras(source, folder, claims, runs_in)
+            every_source.append(source)
             if _may_be_selected(source, claims, settings):
                 found.sources.append(source)
             else:
@@ -51,6 +54,7 @@ def discover(settings: Settings, skip: Sequence[Path] = ()) -> Discovery:
         for folder in runs.folders:
             reason = "no format reads it"
             found.skipped += [Skipped(File(folder, name).path, reason) for name in folder.free]
+    check_exclusions(every_source, settings)
     found.sources.sort(key=lambda source: (source.id, source.key))
     found.skipped.sort()
     return found
@@ -166,7 +170,6 @@ def _weights(folder: Folder, runs_in: Counter[Folder], below: str = "") -> Itera
 
 def _may_be_selected(source: Source, claims: _Claimed, settings: Settings) -> bool:
     """Spare the reading where the path alone decides."""
-    paths = source.id, "/".join(source.prefix + source.path)
     if source.labels or RECORD in source.files or any(claim.several for _, claim in claims):
-        return not (source.path and matches_any(settings.exclude, *paths))
-    return is_selected(settings, *paths)
+        return not (source.path and matches_any(settings.exclude, *source.names))
+    return is_selected(settings, *source.names)

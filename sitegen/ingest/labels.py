@@ -16,6 +16,7 @@ _NOTES_BYTES = 4 * MEGABYTE
 def add_notes(run: Run, files: Files, name: str) -> None:
     with files.reading(name) as path:
         run.notes = read_text(path, _NOTES_BYTES)
+        run.lacks.discard("notes")
 
 
 def add_labels(run: Run, files: Files, name: str) -> None:
@@ -24,6 +25,7 @@ def add_labels(run: Run, files: Files, name: str) -> None:
         for key, value in read_yaml(path).items():
             with files.reading(name):
                 _apply(run, str(key), value)
+        run.lacks.discard("labels")
 
 
 def _apply(run: Run, key: str, value: Any) -> None:

@@ -64,6 +64,9 @@ def _read_formats(source: Source) -> dict[str, Run]:
 def _add_extras(run: Run, source: Source, *, alone: bool) -> None:
     """The runs of a database share a folder, whose labels and notes fit none of them."""
     files = Files(Path(source.folder), [], problems=run.problems)
+    run.lacks = {"notes"} if not run.notes else set()
+    if RECORD not in source.files:
+        run.lacks.add("labels")
     if source.labels and alone:
         add_labels(run, files, source.labels)
     if source.notes and alone:

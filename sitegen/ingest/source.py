@@ -30,10 +30,17 @@ class Source:
     def key(self) -> str:
         return os.path.join(self.folder, self.run_key)
 
-    def fingerprint(self) -> bytes:
+    @property
+    def names(self) -> tuple[str, str]:
+        """The id, and the path as it is spelled on disk."""
+        return self.id, "/".join(self.prefix + self.path)
+
+    def file_names(self) -> list[str]:
         claimed = [name for names in self.files.values() for name in names]
-        names = filter(None, [*claimed, *self.weights, self.labels, self.notes])
-        states = [_state(os.path.join(self.folder, name)) for name in names]
+        return list(filter(None, [*claimed, *self.weights, self.labels, self.notes]))
+
+    def fingerprint(self) -> bytes:
+        states = [_state(os.path.join(self.folder, name)) for name in self.file_names()]
         return hashlib.sha256(ascii((self, states)).encode()).digest()
 
 

@@ -1,8 +1,12 @@
 """Any CSV, TSV or JSON-lines log with a step, iteration or epoch column."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import combinations
 from pathlib import PurePosixPath
+
+import numpy as np
 
 from sitegen.readers.core.contract import Claim, Files, Format, Part
 from sitegen.readers.core.logged import (
@@ -44,6 +48,7 @@ def read_logs(files: Files) -> Iterator[Part]:
     settings = [] if files.key else files.named(*SETTINGS_FILES)
     config = load_settings(files, *SETTINGS_FILES) if settings else {}
     logs = [name for name in files.names if name not in settings]
+    parts = []
     for name in logs:
         path = PurePosixPath(name)
         usual = _USUAL_NAME.fullmatch(path.name)
@@ -56,7 +61,27 @@ def read_logs(files: Files) -> Iterator[Part]:
                     metric if _NAMES_A_SPLIT.match(metric) else f"{split}/{metric}": points
                     for metric, points in part.series.items()
                 }
-            yield part
+            parts.append(part)
+    by_key = defaultdict(list)
+    for part in parts:
+        by_key[part.key].append(part)
+    pairs = (pair for own in by_key.values() for pair in combinations(own, 2))
+    rivals = {one for pair in pairs if _disagree(*pair) for one in pair}
+    for part in rivals:  # nothing shows that one is a later attempt at the other
+        part.series = {f"{part.log}/{metric}": points for metric, points in part.series.items()}
+    yield from parts
+
+
+def _disagree(first: Part, second: Part) -> bool:
+    """Whether two tables give one metric other values at a step, by more than rounding."""
+    for name in first.series.keys() & second.series.keys():
+        one, other = first.series[name], second.series[name]
+        if one.step is not None and other.step is not None and one.unit == other.unit:
+            _, here, there = np.intersect1d(one.step, other.step, return_indices=True)
+            same = np.isclose(one.value[here], other.value[there], 0.01, 1e-3, equal_nan=True)
+            if 2 * np.count_nonzero(same) < len(same):
+                return True
+    return False
 
 
 FORMAT = Format(

@@ -31,6 +31,7 @@ _FEWEST_ROWS_A_RUN = 2
 
 def parts_of(table: Table, stem: str) -> Iterator[Part]:
     """One part, or one for each run where a column such as `seed` tells several apart."""
+    _put_in_order(table)
     _expand_coco(table)
     epoch = table.pop(epoch_column(table.columns) or "")
     step, unit = _pop_step(table, epoch)
@@ -64,6 +65,18 @@ def _with_lone_values(part: Part) -> Part:
             (part.config if is_first else part.summary)[name] = float(points.value[0])
             del part.series[name]
     return part
+
+
+def _put_in_order(table: Table) -> None:
+    """A spreadsheet or an export may have the latest row first."""
+    axes = [name for name, _ in step_columns(table.columns)] + [epoch_column(table.columns) or ""]
+    axis = table.columns.get(axes[0])
+    if axis and len(axis.values) > 2 and (axis.values[1:] < axis.values[:-1]).all():
+        last = table.length - 1
+        for name, column in table.columns.items():
+            table.columns[name] = Column(last - column.rows[::-1], column.values[::-1].copy())
+        for name, cells in table.texts.items():
+            table.texts[name] = {last - row: cells[row] for row in reversed(cells)}
 
 
 def _expand_coco(table: Table) -> None:

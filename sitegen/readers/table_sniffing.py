@@ -145,5 +145,7 @@ def _counts_upwards(name: str, values: list[float]) -> bool:
         return False
     if letters(name) == "epochs" and any(a == b for a, b in pairwise(values)):
         return False  # a setting, in a table with one row for each run
+    if len(values) > 2 and all(later < earlier for earlier, later in pairwise(values)):
+        return True  # the latest row is first
     in_order = sum(later >= earlier or later == lowest for earlier, later in pairwise(values))
     return in_order >= _IN_ORDER * (len(values) - 1)

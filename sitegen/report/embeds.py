@@ -24,6 +24,7 @@ from sitegen.report.run_page import Entry
 from sitegen.report.templating import template
 
 # Matches every fenced block, so that one that only shows a `sitegen` block is passed over whole.
+_CHOICES = "`x` is step, epoch or time; `smooth` is from 0 to under 1; `log` is true or false."
 _FENCE = re.compile(
     r"^(?P<indent> *)(?P<fence>`{3,}|~{3,}) *(?P<language>[^\n`]*)\n"
     r"(?P<body>.*?)^ *(?P=fence)[`~]* *$",
@@ -111,7 +112,9 @@ def _parse(body: str) -> _Block:
         raise SitegenError(f"The block is not YAML ({cause}). {hint}") from error
     except msgspec.ValidationError as error:
         keys = ", ".join(_Block.__struct_fields__)
-        raise SitegenError(f"{error}. A block takes: {keys}.".replace("$.", "")) from error
+        raise SitegenError(
+            f"{error}. A block takes: {keys}. {_CHOICES}".replace("$.", "")
+        ) from error
     if (block.plot is None) == (block.table is None) or block.plot == []:
         raise SitegenError("A block needs either `plot: METRIC` or `table: [COLUMNS]`.")
     return block

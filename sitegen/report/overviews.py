@@ -77,6 +77,8 @@ def _children(cards: list[Card], depth: int) -> dict[str, str]:
 def _count(cards: list[Card]) -> str:
     statuses = Counter(card.status for card in cards)
     known = [f"{n:,} {status}" for status, n in statuses.most_common() if status != "unknown"]
+    if known and statuses["unknown"]:
+        known.append(f"{statuses['unknown']:,} of unknown status")
     runs = f"{len(cards):,} run{'s' * (len(cards) != 1)}"
     if known and len(statuses) == 1:
         return f"{runs}, {'all ' * (len(cards) > 1)}{cards[0].status}"

@@ -25,6 +25,7 @@ from sitegen.site.generate import (
 )
 from sitegen.site.output import replacing
 from sitegen.site.project import project_config
+from sitegen.site.project_edits import note_checksums, refuse_edited
 
 
 def build_site(settings: Settings, output: Path, progress: Progress | None = None) -> Generated:
@@ -66,6 +67,7 @@ def write_project(settings: Settings, output: Path, progress: Progress | None = 
     own_files = write_ups.write_up_sources(settings)
     config = project_config(settings, write_ups.titles(own_files))
     config["theme"]["custom_dir"] = "overrides"
+    refuse_edited(output)
     cache = open_cache(settings)
     with (
         replacing(output, _inputs(settings)) as project,
@@ -77,6 +79,7 @@ def write_project(settings: Settings, output: Path, progress: Progress | None = 
         writer.write(_navigation_pages(generated, own_files, settings))
         shutil.copytree(THEME / "overrides", project / "overrides", copy_function=shutil.copyfile)
         (project / "mkdocs.yml").write_bytes(_yaml(config).encode())
+        note_checksums(project)
     return generated
 
 

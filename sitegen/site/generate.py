@@ -143,7 +143,7 @@ def write_runs(
             found += [(entry.card.id, source, (source, entry, masked)) for entry, masked in result]
         if progress:
             progress(done, len(sources))
-    kept = pipeline.one_for_each_id(found, lambda run: run[1].digest)
+    kept = pipeline.one_for_each_id(found, lambda run: run[1].digest, settings)
     if len(kept) < len(found):
         # Copies of a run wrote to one folder, in no fixed order. The kept one has the last word.
         kept_ids = {id(run) for run in kept}

@@ -41,8 +41,8 @@ def replacing(output: Path, inputs: Sequence[Path]) -> Iterator[Path]:
 
 
 def _refuse_unsafe(output: Path, inputs: Sequence[Path]) -> None:
-    if output.is_file():
-        raise SitegenError(f"{output} is a file. Name a folder with -o.")
+    for file in filter(Path.is_file, [output, *output.parents]):
+        raise SitegenError(f"{file} is a file. Name a folder with -o.")
     if output.is_dir() and not (output / MARKER).is_file() and any(output.iterdir()):
         raise SitegenError(
             f"{output} holds files that sitegen did not write. Name a new or empty folder with -o."

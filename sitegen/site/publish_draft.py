@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from sitegen.errors import SitegenError
+from sitegen.errors import SitegenError, Unmatched
 from sitegen.model import Run
 from sitegen.settings import Settings, parse_settings
 from sitegen.site.branch import Blob, Branch, remote_url
@@ -17,7 +17,7 @@ from sitegen.site.output import MARKER
 from sitegen.site.pages_url import pages_url
 from sitegen.site.publish_guard import KEPT_SETTINGS, SOURCE
 from sitegen.site.write_ups import with_public_title, write_up_sources
-from sitegen.store import record
+from sitegen.store import record, redacted_words
 from sitegen.store.archive import Outcome, update_archive
 from sitegen.store.merge import count_points
 from sitegen.store.shelf import RUNS
@@ -69,18 +69,28 @@ def make_draft(
     write_ups = _update_write_ups(request, scratch / _WRITE_UPS)
     remove = [name for name in request.remove if name not in write_ups]
     outcome = update_archive(
-        archive, request.runs, request.settings, overwrite=request.overwrite, remove=remove
+        archive,
+        request.runs,
+        request.settings,
+        overwrite=request.overwrite,
+        remove=remove,
+        words_file=scratch / SOURCE / redacted_words.FILE_NAME,
     )
-    settings = _site_settings(request.settings, archive, scratch)
-    if not settings.site_url:
-        cname = (
-            branch.read(files["CNAME"]).decode("utf-8-sig", "replace") if "CNAME" in files else ""
-        )
-        url = pages_url(remote_url(branch.repository, branch.remote), cname)
-        settings = replace(settings, site_url=url)
-
+    cname = branch.read(files["CNAME"]).decode("utf-8-sig", "replace") if "CNAME" in files else ""
+    default_url = pages_url(remote_url(branch.repository, branch.remote), cname)
     site = scratch / "site"
-    _build(settings, site, outcome)
+    forgotten: list[str] = []
+    while True:
+        settings = _site_settings(request.settings, archive, scratch, forgotten)
+        settings = replace(settings, site_url=settings.site_url or default_url)
+        try:
+            _build(settings, site, outcome)
+            break
+        except Unmatched as error:  # the runs that an earlier publisher chose it for are gone
+            if getattr(request.settings, error.setting):
+                raise
+            forgotten += [error.setting, *["goal"] * (error.setting == "headline")]
+            outcome.warnings.append(f"The site's {error.setting} fits no run now, and is dropped.")
     _refuse_lost_records(archive, site, branch)
     written = dict(_files_below(site)) | dict(_files_below(scratch / SOURCE, f"{SOURCE}/"))
     kept = {path: files[path] for path in files.keys() - ours - records.keys()}
@@ -122,7 +132,13 @@ def _update_write_ups(request: Request, folder: Path) -> dict[str, str]:
     for name in stored.keys() & set(request.remove):
         stored[name].unlink()
         changes[name] = "removed"
-    for name, content in write_up_sources(request.settings).items():
+    sources = write_up_sources(request.settings)
+    if request.settings.redact and folder.exists():  # the words go from the earlier ones too
+        sources = write_up_sources(replace(request.settings, runs=(), docs=str(folder))) | sources
+        for name in stored.keys() - sources.keys() - changes.keys():
+            stored[name].unlink()
+            changes[name] = "removed"
+    for name, content in sources.items():
         if name not in changes and (name not in stored or stored[name].read_bytes() != content):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
@@ -130,7 +146,7 @@ def _update_write_ups(request: Request, folder: Path) -> dict[str, str]:
     return dict(sorted(changes.items()))
 
 
-def _site_settings(given: Settings, archive: Path, scratch: Path) -> Settings:
+def _site_settings(given: Settings, archive: Path, scratch: Path, forgotten: list[str]) -> Settings:
     """What an earlier publisher chose holds until another value is given."""
     file = scratch / KEPT_SETTINGS
     try:
@@ -141,7 +157,8 @@ def _site_settings(given: Settings, archive: Path, scratch: Path) -> Settings:
         raise SitegenError(
             f"{KEPT_SETTINGS} on the branch is damaged ({error}). Fix it."
         ) from error
-    given = with_public_title(given)
+    stored = {key: value for key, value in stored.items() if key not in forgotten}
+    given = with_public_title(replace(given, title=given.title or stored.get("title")))
     if given.headline:
         stored.pop("goal", None)  # it was the direction of the earlier headline
     default = Settings()

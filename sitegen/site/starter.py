@@ -104,6 +104,7 @@ def write_starter(folder: Path, settings: Settings, source: str | None) -> Start
                 f"{name} exists, so nothing was written. Move it away, or add "
                 f"`- sitegen: {{runs: {shlex.quote(runs)}}}` to the `plugins` of your own site."
             )
+    files = {name: text for name, text in files.items() if not (folder / name).exists()}
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(text.encode())

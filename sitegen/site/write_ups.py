@@ -13,6 +13,11 @@ from sitegen.settings import Settings
 
 INTRODUCTION = "index.md"  # stands above the table of runs
 _OURS = re.compile(r"(runs|compare|search|assets/sitegen)/|(runs\.json|index\.html)$")
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".mp4", ".webm")
+_TEXTS = (
+    *(".txt", ".log", ".csv", ".tsv", ".json", ".jsonl", ".yaml", ".yml", ".toml", ".ini", ".cfg"),
+    *(".py", ".sh", ".ipynb", ".tex", ".bib", ".html", ".css"),
+)
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
 
 
@@ -26,17 +31,20 @@ def write_up_sources(settings: Settings) -> dict[str, bytes]:
     if any(path.resolve().is_relative_to(folder.resolve()) for path in paths_of(settings)):
         raise SitegenError(f"{folder} holds the runs too. Give the write-ups their own folder.")
     paths = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*"))}
-    visible = {
-        name: path for name, path in paths.items() if path.is_file() and "/." not in f"/{name}"
-    }
+    visible: dict[str, Path] = {}
+    for name, path in paths.items():
+        if not path.is_file() or "/." in f"/{name}":
+            continue
+        if (other := visible.setdefault(_own_words(name, settings), path)) != path:
+            raise SitegenError(f"Once masked, {path} has the name of {other}. Rename one.")
     pages = {name: _read(path, settings) for name, path in visible.items() if name.endswith(".md")}
     if "README.md" in pages:
         pages[INTRODUCTION] = pages.get(INTRODUCTION, "") + pages.pop("README.md")
     prose = "\n".join(pages.values())
     files = {name: text.encode() for name, text in pages.items()} | {
-        name: path.read_bytes()
+        name: _attachment(path, settings)
         for name, path in visible.items()
-        if not name.endswith(".md") and _is_linked(path.name, prose)
+        if not name.endswith(".md") and _is_linked(PurePosixPath(name).name, prose)
     }
     for name in filter(_OURS.match, files):
         raise SitegenError(f"{folder / name} would replace a generated page. Rename it.")
@@ -49,6 +57,20 @@ def _read(path: Path, settings: Settings) -> str:
     except UnicodeDecodeError as error:
         raise SitegenError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     return _own_words(text, settings)
+
+
+def _attachment(path: Path, settings: Settings) -> bytes:
+    """Where removals were asked for, a linked file must not undo them."""
+    if not (settings.anonymous or settings.redact) or path.suffix.lower() in _PICTURES:
+        return path.read_bytes()
+    if path.suffix.lower() == ".svg":  # it needs the URLs of its namespaces
+        return _read(path, replace(settings, anonymous=False)).encode()
+    if path.suffix.lower() in _TEXTS:
+        return _read(path, settings).encode()
+    raise SitegenError(
+        f"{path} is linked from a write-up, and names cannot be removed from such a file. "
+        "Remove the link, or use a picture or a text file."
+    )
 
 
 def with_public_title(settings: Settings) -> Settings:

@@ -10,8 +10,8 @@ from sitegen.errors import SitegenError
 from sitegen.model import Revision, Run
 from sitegen.privacy.redact import redact
 from sitegen.settings import Settings
-from sitegen.store import record
-from sitegen.store.merge import Conflict, merge
+from sitegen.store import record, redacted_words
+from sitegen.store.merge import Conflict, continues, merge
 from sitegen.store.shelf import Entry, Shelf, open_shelf
 
 Action = Literal["added", "updated", "replaced", "unchanged", "removed"]
@@ -32,14 +32,19 @@ def update_archive(
     *,
     overwrite: bool = False,
     remove: Iterable[str] = (),
+    words_file: Path | None = None,
 ) -> Outcome:
     """Takes all the runs or none. `overwrite` lets a run replace a record that differs from it."""
+    words_file = words_file or folder / redacted_words.FILE_NAME
+    brings_text = bool(runs or settings.docs or settings.title or settings.redact)
     with open_shelf(folder) as shelf:
+        if brings_text and not overwrite:
+            redacted_words.require_earlier_words(words_file, settings)
         update = _Update(shelf, settings, overwrite)
         for run_id in dict.fromkeys(remove):
             update.remove(run_id)
         conflicts = []
-        for run in runs:
+        for run in update.with_stored_runs_to_mask(runs) if settings.redact else runs:
             try:
                 update.add(run)
             except Conflict as conflict:
@@ -47,6 +52,8 @@ def update_archive(
         if conflicts:
             raise SitegenError(_refusal(conflicts))
         shelf.commit()
+        if brings_text:
+            redacted_words.remember_words(words_file, settings)
     return replace(update.outcome, ids=sorted(entry.id for entry in update.entries.values()))
 
 
@@ -98,6 +105,28 @@ class _Update:
     def _drop(self, entry: Entry) -> None:
         self.shelf.drop(self.entries.pop(entry.id.lower()).folder)
 
+    def with_stored_runs_to_mask(self, runs: Sequence[Run]) -> list[Run]:
+        """A word that is to be removed goes from the earlier records too, ids included."""
+        by_id = {run.id: run for run in runs}
+        for entry in list(self.entries.values()):
+            if entry.checksum is None:
+                continue  # damaged, which adding or building reports
+            masked = redact(record.read(entry.folder), self.settings)[0]
+            if masked.id != entry.id:
+                self.remove(entry.id)
+                if masked.id in by_id and continues(by_id[masked.id], masked):
+                    by_id[masked.id] = merge(masked, by_id[masked.id], trust_new=self.overwrite)
+                elif masked.id in by_id:
+                    raise SitegenError(
+                        f"Without the --redact words, {entry.id} has the id of another run. "
+                        "Remove one of them, or set `id` in its sitegen.yml."
+                    )
+                by_id.setdefault(masked.id, masked)
+            elif record.facts(masked)["checksum"] != entry.checksum:
+                self._index(replace(entry, aliases=tuple(masked.labels.aliases)))
+                by_id.setdefault(masked.id, masked)
+        return list(by_id.values())
+
     def add(self, run: Run) -> None:
         if self.outcome.actions.get(run.id) == "removed":
             raise SitegenError(f"{run.id} is both added and removed. Leave it out with --exclude.")
@@ -124,7 +153,11 @@ class _Update:
         except SitegenError as error:
             raise Conflict(str(error).rstrip(".")) from error
         # Masked again, or a word that is now to be removed could come back from the old record.
-        merged = merge(redact(stored, self.settings)[0], run)
+        merged = merge(redact(stored, self.settings)[0], run, trust_new=self.overwrite)
+        if merged.notes != run.notes:
+            self.outcome.warnings.append(
+                f"{run.id} has no notes.md now, so its stored notes stay. An empty one clears them."
+            )
         revisions = [
             *stored.earlier,
             Revision(entry.digest or "", _last_step(stored)),

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from sitegen.model import Checkpoint, Run, Series
+from sitegen.privacy.words import MASK
 from sitegen.store.points import Array
 from sitegen.store.strict_json import plain
 
@@ -18,8 +19,13 @@ class Conflict(Exception):
     """The two are not one run. The message says where they part."""
 
 
-def merge(stored: Run, new: Run) -> Run:
-    """The record that replaces `stored`. Raises Conflict if that would lose a stored point."""
+def merge(stored: Run, new: Run, *, trust_new: bool = False) -> Run:
+    """The record that replaces `stored`. Raises Conflict if that would lose a stored point.
+
+    With `trust_new`, settings, notes and labels that `new` lacks are given up.
+    """
+    if not trust_new:
+        new = _with_annotations(stored, new)
     files_gone = any(source not in new.sources for source in stored.sources)
     files_added = any(source not in stored.sources for source in new.sources)
     several_grew = len(new.sources) > 1 and count_points(new) > count_points(stored)
@@ -40,17 +46,52 @@ def merge(stored: Run, new: Run) -> Run:
     new = replace(new, checkpoints=_merge_checkpoints(stored, new, went_further))
     if not went_further:
         new = replace(new, summary=_merge_summary(stored, new))
-    return _with_facts_of_deleted_files(stored, new, went_further) if files_gone else new
+    if not (went_further or files_added or trust_new):
+        _require_same_settings(stored, new)
+    if not trust_new and (not went_further or not new.config or new.problems != stored.problems):
+        new = _with_settings(stored, new)  # a settings file may be empty or unreadable now
+    if files_gone:
+        new = _with_facts_of_deleted_files(stored, new, went_further)
+        return new if trust_new else _with_settings(stored, new)
+    return new
+
+
+def continues(new: Run, old: Run) -> bool:
+    """Whether `new` holds every point of `old`."""
+    return bool(new.series) and not _first_lost(old, new, _SAME_VALUE)
 
 
 def count_points(run: Run) -> int:
     return sum(len(series.value) for series in run.series.values())
 
 
+def _with_annotations(stored: Run, new: Run) -> Run:
+    """A copy of a run may lack notes.md and sitegen.yml."""
+    if "notes" in new.lacks:
+        new = replace(new, notes=stored.notes)
+    if "labels" in new.lacks:
+        labels = replace(stored.labels, path=new.labels.path, aliases=new.labels.aliases)
+        tags = list(dict.fromkeys(stored.labels.tags + new.labels.tags))
+        new = replace(
+            new, labels=replace(labels, title=labels.title or new.labels.title, tags=tags)
+        )
+    return new
+
+
+def _with_settings(stored: Run, new: Run) -> Run:
+    return replace(
+        new,
+        config=_extended(new.config, stored.config),
+        provenance=_extended(new.provenance, stored.provenance),
+        optimizer=new.optimizer or stored.optimizer,
+    )
+
+
 def _require_same_settings(stored: Run, new: Run) -> None:
-    """With no points to compare, only the settings can tell two runs apart."""
+    """Where no new points show that the run went on, other settings mean another run."""
     for key in stored.config:
-        if key in new.config and plain(stored.config[key]) != plain(new.config[key]):
+        before, now = plain(stored.config[key]), plain(new.config.get(key, stored.config[key]))
+        if before != now and MASK not in f"{before}{now}":
             raise Conflict(f"the setting {key} is different")
     if stored.series or new.series or not (stored.optimizer and new.optimizer):
         return
@@ -185,9 +226,6 @@ def _with_facts_of_deleted_files(stored: Run, new: Run, went_further: bool) -> R
     return replace(
         new,
         formats=new.formats + [name for name in stored.formats if name not in new.formats],
-        config=_extended(new.config, stored.config),
-        provenance=_extended(new.provenance, stored.provenance),
-        optimizer=new.optimizer or stored.optimizer,
         started=new.started or stored.started,
         duration=new.duration if went_further else stored.duration or new.duration,
         plan=new.plan or stored.plan,

@@ -25,9 +25,8 @@ POINTS = "metrics.parquet"
 # run.json and then renames them, so that a record is readable wherever the update is cut short.
 PARKED_POINTS = ".metrics.parquet.next"
 
-_FACT_FIELDS = [
-    field.name for field in dataclasses.fields(Run) if field.name not in ("series", "private_words")
-]
+_NOT_FACTS = ("series", "private_words", "lacks")
+_FACT_FIELDS = [field.name for field in dataclasses.fields(Run) if field.name not in _NOT_FACTS]
 _HASHED_AS = {
     "step": "<i8",
     "epoch": "<f8",

@@ -51,6 +51,7 @@ def test_a_missing_own_value_stays_missing():
 def test_a_zero_that_stands_for_nan_is_not_the_best():
     table = table_of({"loss": [3, 2, 0], "grad_norm": [1, 1, nan]}, at(1, 2, 3))
     assert [row.best for row in table.rows] == [False, True, False]
+    assert [row.cells[0].hides_nan for row in table.rows] == [False, False, True]
 
 
 def test_an_earlier_attempts_best_is_not_this_ones():

@@ -18,6 +18,9 @@ from sitegen.analysis import formatting
         (12345.678, "12,346"),
         (999.96, "1,000"),
         (-0.0, "0"),
+        (0.99997, "0.99997"),
+        (99.9961, "99.996"),
+        (1.00004, "1.000"),
         (1.6e24, "1.6e+24"),
         (1.7976931348623157e308, "1.798e+308"),
         (math.nan, "NaN"),
@@ -38,3 +41,8 @@ def test_durations_sizes_and_phrases():
     assert formatting.count_phrase(1, "epoch") == "1 epoch"
     assert formatting.listing(["a", "b", "c", "d"]) == "a, b and 2 more"
     assert [formatting.percent(s) for s in (0.867, 0.9953, 1)] == ["87%", "99.5%", "100%"]
+
+
+def test_an_abbreviation_finds_its_setting():
+    hint = formatting.nearest("lr", ["clr", "r", "l2", "optim.learning_rate"])
+    assert hint.startswith("Nearest: optim.learning_rate, ")

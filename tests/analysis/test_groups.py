@@ -107,3 +107,44 @@ def test_the_band_interpolates_and_never_extrapolates():
     assert found.n.tolist() == [1, 2, 2, 2, 1]
     assert found.mean.tolist() == [0, 6, 11, 16, 20]
     assert found.high == pytest.approx([nan, 18.706, 23.706, 28.706, nan], abs=1e-3, nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("path", "name"),
+    [
+        ("{method}/run{n}", "x"),
+        ("{method}_rep{n}", "x"),
+        ("{method}-{seed}", "x"),
+        ("{method}/{random}", "x"),
+        ("{random}", "{method}_seed{seed}"),
+    ],
+)
+def test_methods_that_only_names_tell_apart_are_not_averaged(path, name):
+    cards = []
+    for place, (method, n) in enumerate((m, n) for m in ("base", "ours") for n in (1, 2, 3)):
+        parts = {"method": method, "n": n, "seed": 40 + place, "random": "uvwxyz"[place]}
+        config = {"lr": 1, "seed": 40 + place, "exp_name": name.format(**parts)}
+        cards.append(card(path.format(**parts), config=config))
+    ids = [one.id for one in cards]
+    assert sorted(members(cards)) == [ids[:3], ids[3:]]
+    assert members(cards[:4]) == [ids[:3]]
+
+
+def test_seeds_that_are_not_alike_say_so():
+    short = card_of({"reward": [0, 1, 2]}, "seed-1", config={"lr": 1})
+    long = card_of({"reward": [0, 1, 2, 3]}, "seed-2", config={"lr": 2})
+    assert find_groups([short, long], Settings())[0].caveats == [
+        "also differ in lr",
+        "end at different points, from step 3 to 4",
+    ]
+
+
+def test_equal_seeds_have_no_spread():
+    (group,) = find_groups([card(f"seed-{n}", 0.1) for n in range(3)], Settings())
+    assert (group.last.mean, group.last.sd, group.caveats) == (0.1, 0, [])
+
+
+def test_the_parent_run_of_a_sweep_is_no_seed():
+    parent = card_of({}, "a", config={"lr": 1, "seed": 0}, end=End("finished"))
+    seeds = [card(id, config={"lr": 1, "seed": n}) for n, id in enumerate("bc", 1)]
+    assert members([parent, *seeds]) == [["b", "c"]]

@@ -12,6 +12,7 @@ GOALS = {
     None: [
         *("reward_std", "frac_reward_zero_std", "rewards/chosen", "policy/Entropy", "kl", "lr"),
         *("num_tokens", "train_gen_loss", "loss_scale", "Evaluation/StdReturn", "eval_runtime"),
+        *("val_neg_mse", "val_accuracy_drop"),
     ],
 }
 

@@ -33,6 +33,7 @@ def test_the_table_loads_no_curves(page, hosted):
     ("text", "expected"),
     [
         ("lr<1e-3", ["sweep/slow"]),
+        ("lr<0.000001k", ["sweep/slow"]),
         ("lr >= 0.003 seed=2", ["sweep/fast/seed-2"]),
         ("width>64 -w8", ["widths/w7"]),
         ("TUNED", ["tuned"]),

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from ingest_helpers import START, attempt_lengths, live_steps
 
 from sitegen.ingest.assemble import assemble
-from sitegen.model import Checkpoint, End
+from sitegen.model import Checkpoint, End, Plan
 from sitegen.readers.core.contract import Part, Points, Precision
 
 
@@ -197,3 +197,9 @@ def test_steps_are_never_invented():
 def test_the_end_is_the_trainers_unless_another_log_knows_more(own, tracker, expected):
     run = run_of(part({}, format="huggingface", end=End(own, step=5)), part({}, end=End(tracker)))
     assert (run.end.status, run.end.step) == (expected, 5)
+
+
+def test_an_earlier_attempt_lends_no_progress():
+    launches = [part({"loss": points(range(count))}, begins="fresh") for count in (101, 51)]
+    run = run_of(*launches, part({}, plan=Plan(100), end=End("finished", "", 100)))
+    assert (run.end.status, run.end.step) == ("incomplete", 50)

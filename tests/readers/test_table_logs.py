@@ -125,3 +125,19 @@ def test_a_numbered_checkpoint_counts_in_the_logs_epochs(tmp_path):
     files = {"x/log.csv": "epoch,loss\n1,3\n2,2\n", "x/checkpoint2.pth": "w"}
     (save,) = only_run(write(tmp_path, files)).checkpoints
     assert (save.step, save.unit) == (2, "epoch")
+
+
+def test_the_latest_row_may_come_first(tmp_path):
+    run = only_run(write(tmp_path, {"log.csv": "step,loss,acc\n3,1,0.9\n2,2,\n1,3,0.1\n"}))
+    assert (run.series["loss"].value.tolist(), curve(run, "acc")) == ([3, 2, 1], {1: 0.1, 3: 0.9})
+
+
+def test_tables_that_disagree_are_not_attempts(tmp_path):
+    files = {"x/log.csv": "step,loss\n1,3\n2,2\n", "x/metrics.csv": "step,loss\n1,9\n2,8\n"}
+    run = only_run(write(tmp_path, files))
+    assert {name: curve(run, name) for name in run.series} == {
+        "log.csv/loss": {1: 3, 2: 2},
+        "metrics.csv/loss": {1: 9, 2: 8},
+    }
+    run = only_run(write(tmp_path, {"x/metrics.csv": "step,loss\n1,3.0001\n2,2\n"}))
+    assert list(run.series) == ["loss"]

@@ -61,3 +61,19 @@ def test_only_pages_and_the_files_that_they_link_are_published(tmp_path):
     write(tmp_path / "docs/compare/index.md", "Mine")
     with pytest.raises(SitegenError, match="would replace a generated page"):
         write_up_sources(settings)
+
+
+def test_linked_files_do_not_undo_a_removal(tmp_path):
+    write(tmp_path / "a.md", "[log](acme.log) ![plot](plot.svg)")
+    write(tmp_path / "acme.log", "at Acme, https://github.com/janed/x")
+    write(tmp_path / "plot.svg", '<svg xmlns="http://www.w3.org/2000/svg">acme</svg>')
+    settings = Settings(docs=str(tmp_path), anonymous=True, redact=("acme",))
+    assert write_up_sources(settings) == {
+        "a.md": b"[log]([redacted].log) ![plot](plot.svg)",
+        "[redacted].log": b"at [redacted], [redacted]",
+        "plot.svg": b'<svg xmlns="http://www.w3.org/2000/svg">[redacted]</svg>',
+    }
+    write(tmp_path / "b.md", "[paper](paper.pdf)")
+    write(tmp_path / "paper.pdf", "%PDF")
+    with pytest.raises(SitegenError, match=r"paper\.pdf is linked"):
+        write_up_sources(settings)

@@ -1,7 +1,9 @@
+import json
 import shutil
 from pathlib import Path
 
 import pytest
+from formats_helpers import write
 from site_helpers import contents
 from vault_helpers import sitegen, write_trainer
 
@@ -64,3 +66,63 @@ def test_a_version_1_archive_stays_readable(tmp_path):
     assert (run.checkpoints[0].size, run.summary["test/f1"]) == (4096, 0.875)
     sitegen("build", VERSION_1, "-o", tmp_path / "site", "--strict")
     assert "Größe" in (tmp_path / "site/runs/study/seed-1/index.html").read_text(encoding="utf-8")
+
+
+def stored(tmp_path, run_id="a"):
+    return record.read(tmp_path / "archive/runs" / run_id)
+
+
+def test_a_poorer_copy_erases_nothing(run, tmp_path):
+    files = {"log.csv": "step,loss\n1,3\n2,2\n", "config.yaml": "lr: 0.1\n"}
+    files |= {"notes.md": "Mine.", "sitegen.yml": "title: Best\n"}
+    copy = write(tmp_path / "copies/b", files)
+    sitegen("archive", "copies", "-o", "archive")
+    before = contents(tmp_path / "archive")
+    (copy / "notes.md").unlink()
+    (copy / "sitegen.yml").unlink()
+    (copy / "config.yaml").write_text("")
+    assert "stored notes stay" in sitegen("archive", "copies", "-o", "archive")
+    assert contents(tmp_path / "archive") == before
+
+    (copy / "config.yaml").write_text("lr: 0.2\n")
+    assert "setting lr is different" in sitegen("archive", "copies", "-o", "archive", expect=1)
+    write(copy, {"config.yaml": "lr: 0.1\n", "notes.md": "", "sitegen.yml": "tags: [x]\n"})
+    sitegen("archive", "copies", "-o", "archive")
+    assert (stored(tmp_path, "b").notes, stored(tmp_path, "b").labels.title) == ("", None)
+    (copy / "config.yaml").write_text("seed: 1\n")
+    sitegen("archive", "copies", "-o", "archive", "--replace")
+    assert stored(tmp_path, "b").config == {"seed": 1}
+
+
+def test_a_run_beside_its_older_record_counts_once(run, tmp_path):
+    sitegen("archive", ".", "-o", "archive")
+    write_trainer(run, [3, 2, 1, 0.5])
+    (listed,) = json.loads(sitegen("list", ".", "--json"))["runs"]
+    assert listed["headline"]["last"]["value"] == 0.5
+    write_trainer(run, [9, 8, 7, 6])
+    assert "Two different runs" in sitegen("list", ".", expect=1)
+
+
+@pytest.mark.parametrize("folder", ["runs", "archive"])
+def test_an_exclusion_that_just_misses_is_refused(run, tmp_path, folder):
+    write_trainer(tmp_path / "runs/x/private", [5, 4])
+    sitegen("archive", "runs", "-o", "archive")
+    for glob in ("private", "priv*", "x/privat", "X/Private", "./elsewhere/x/private/"):
+        assert "such as x/private" in sitegen("list", folder, "--exclude", glob, expect=1)
+    assert "private" not in sitegen("list", folder, "--exclude", "x/private")
+    assert "private" in sitegen("list", folder, "--exclude", "debug*")
+
+
+def test_an_export_never_replaces_a_runs_file(run, tmp_path):
+    before = contents(tmp_path)
+    assert "belongs to the run a" in sitegen("table", "runs", "-o", run / "notes.md", expect=1)
+    assert "not a folder" in sitegen("table", "runs", "-o", run / "notes.md/x.md", expect=1)
+    assert contents(tmp_path) == before
+
+
+def test_an_edited_project_is_not_written_over(run, tmp_path):
+    for _ in range(2):
+        sitegen("pages", "runs", "-o", "project")
+    (tmp_path / "project/mkdocs.yml").write_text("site_name: Mine\n")
+    assert "mkdocs.yml was edited" in sitegen("pages", "runs", "-o", "project", expect=1)
+    assert (tmp_path / "project/mkdocs.yml").read_text() == "site_name: Mine\n"

@@ -1,7 +1,10 @@
 import json
 import shutil
+import subprocess
+import sys
 
 import pytest
+from formats_helpers import write
 from site_helpers import contents, mkdocs
 from vault_helpers import git, sitegen, write_trainer
 
@@ -176,3 +179,47 @@ def test_a_missing_repository_or_remote_is_named(tmp_path, monkeypatch):
 )
 def test_the_address_follows_from_the_remote(address, expected):
     assert pages_url(address) == expected
+
+
+def test_a_redacted_word_leaves_the_whole_site_and_stays_away(clone, remote, tmp_path):
+    folder = clone("one")
+    for name, losses in (("acmelab-a", [3]), ("b", [4]), ("acmelab-c", [5])):
+        (write_trainer(folder / "runs" / name, losses) / "notes.md").write_text("For AcmeLab.")
+    write(folder / "docs", {"acmelab.md": "# AcmeLab\n[log](a.txt)", "a.txt": "by acmelab"})
+    sitegen("publish", "runs", "--docs", "docs", "--title", "AcmeLab runs", "--yes")
+    sitegen("publish", "runs/acmelab-c", "--redact", "acmelab", "--yes")
+    assert published_ids(remote) == ["b", "redacted-a", "redacted-c"]
+    git(tmp_path, "clone", "--branch", "gh-pages", remote, "site")
+    site = {name: data for name, data in contents(tmp_path / "site").items() if name[:5] != ".git/"}
+    assert site["a.txt"] == b"by [redacted]"
+    assert not [name for name in site if b"acmelab" in (name.encode() + site[name]).lower()]
+
+    assert "--redact words" in sitegen("publish", "runs", "--yes", expect=1)
+    assert "up to date" in sitegen("publish", "runs", "--redact", "AcmeLab")
+    sitegen("publish", "--remove", "b", "--yes")
+    assert "--redact words" in sitegen("publish", "runs", "--yes", expect=1)
+
+
+def test_the_last_run_with_the_sites_headline_can_be_removed(clone, remote):
+    folder = clone("one")
+    write_trainer(folder / "runs/a", [3])
+    write(folder / "runs/b", {"log.csv": "step,acc\n1,0.5\n2,0.6\n"})
+    sitegen("publish", "runs", "--headline", "acc", "--yes")
+    assert "headline fits no run" in sitegen("publish", "--remove", "b", "--yes")
+    assert published_ids(remote) == ["a"]
+
+
+@pytest.mark.parametrize("step", ["extract", "store", "commit", "push"])
+def test_a_killed_publish_changes_nothing_and_the_next_works(clone, remote, step):
+    folder = clone("one")
+    write_trainer(folder / "a", [3])
+    sitegen("publish", "a", "--yes")
+    write_trainer(folder / "b", [5])
+    script = (
+        "import os; from sitegen.cli.main import main; from sitegen.site.branch import Branch;"
+        f"Branch.{step} = lambda *_: os._exit(9); main(['publish', 'b', '--yes'])"
+    )
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 9
+    assert published_ids(remote) == ["a"]
+    sitegen("publish", "b", "--yes")
+    assert published_ids(remote) == ["a", "b"]

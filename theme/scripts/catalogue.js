@@ -27,6 +27,7 @@ export const loadCatalogue = remembered(async () => {
 function asRow(group, runs) {
   const shared = (field) =>
     runs.every((run) => run[field] === runs[0][field]) ? runs[0][field] : undefined;
+  const steps = runs.map((run) => run.steps ?? 0);
   const earliest = runs
     .map((run) => run.started)
     .filter(Boolean)
@@ -42,10 +43,11 @@ function asRow(group, runs) {
     last: group.last?.mean,
     spreads: { best: group.best, last: group.last },
     leftOut: new Map(Object.entries(group.left_out)),
-    differing: group.differing,
+    caveats: group.caveats,
     trainer: shared("trainer"),
     status: shared("status"),
-    steps: shared("steps"),
+    steps: Math.min(...steps),
+    mostSteps: Math.max(...steps),
     unit: shared("unit"),
     started: earliest,
     findings: runs.flatMap((run) => run.findings ?? []),
@@ -170,14 +172,12 @@ export function rowUrl(row) {
   return row.runs ? compareUrl([row]) : runUrl(row.id);
 }
 
-/** Sentences that name the seeds that a mean lacks, and the settings in which seeds differ. */
+/** Sentences that name the seeds that a mean lacks, and the ways in which seeds differ. */
 export function groupCaveats(rows) {
   return rows.flatMap((row) => [
     ...(row.runs ?? [])
       .filter((run) => row.leftOut.has(run.id))
       .map((run) => `The mean of ${row.name} leaves out ${run.name}: ${row.leftOut.get(run.id)}.`),
-    ...(row.differing?.length
-      ? [`The seeds of ${row.name} also differ in ${row.differing.join(", ")}.`]
-      : []),
+    ...(row.caveats ?? []).map((caveat) => `The seeds of ${row.name} ${caveat}.`),
   ]);
 }

@@ -93,8 +93,9 @@ function findings(row) {
 }
 
 function steps(row) {
-  if (row.steps == null) return MISSING;
-  return ["epoch", "iteration", "episode"].includes(row.unit)
-    ? counted(row.steps, row.unit)
-    : number(row.steps);
+  const most = row.mostSteps ?? row.steps;
+  if (most == null || (row.runs && !most)) return MISSING;
+  const from = row.steps < most ? `${number(row.steps)}–` : "";
+  const named = ["epoch", "iteration", "episode"].includes(row.unit);
+  return from + (named ? counted(most, row.unit) : number(most));
 }

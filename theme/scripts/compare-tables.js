@@ -35,7 +35,9 @@ export function deltaTable(contenders, metrics, t95) {
     );
     return [which === "best" ? `best ${metric}` : metric, cells];
   });
-  return contenderTable("Metric", contenders, rows);
+  const table = contenderTable("Metric", contenders, rows);
+  table.classList.add("sg-results");
+  return table;
 }
 
 function resultOf({ row, loaded }, metric, which, t95) {

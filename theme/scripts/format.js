@@ -17,7 +17,10 @@ export function number(value) {
     return value.toExponential(rounded === value ? undefined : 3).replace(/(e[+-])(\d)$/, "$10$2");
   }
   if (Math.abs(rounded) >= 1000 || Number.isInteger(value)) return withCommas.format(value + 0);
-  return rounded === value ? String(value) : value.toPrecision(4);
+  const looksPerfect = (shown) => value < shown && (shown === 1 || shown === 100);
+  let digits = 4;
+  while (digits < 9 && looksPerfect(Number(value.toPrecision(digits)))) digits++;
+  return rounded === value ? String(value) : value.toPrecision(digits);
 }
 
 export function meanAndInterval({ mean, interval }) {

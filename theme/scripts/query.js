@@ -101,12 +101,19 @@ function columnsNamed(catalogue, key) {
   return [...(Object.hasOwn(FIELDS, lower) ? [lower] : []), ...settings.map((name) => `.${name}`)];
 }
 
+/** `10k` and `1.5M`, as the axes write them, and `10,000`, as the table does. */
+function withScale(text) {
+  const [, digits, suffix] = text.toLowerCase().match(/^(\d+(?:,\d{3})*(?:\.\d+)?)([kmb]?)$/) ?? [];
+  return digits && Number(`${digits.replaceAll(",", "")}e${{ k: 3, m: 6, b: 9 }[suffix] ?? 0}`);
+}
+
 function comparison(catalogue, columns, operator, wanted) {
-  const target = sortable(wanted);
+  const [plain, scaled] = [sortable(wanted), withScale(wanted)];
   return (run) => {
     const value = sortable(
       columns.map((column) => valueOf(catalogue, run, column)).find((found) => found != null),
     );
+    const target = typeof value === "number" ? (scaled ?? plain) : plain;
     if (value === null || typeof value !== typeof target)
       return (
         operator.endsWith("=") &&

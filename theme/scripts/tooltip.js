@@ -82,7 +82,7 @@ function alongLines(scene, { xScale, yScale }, pointer) {
 
 function describeHit({ line, i }, x) {
   const asides = [
-    line.n && `n = ${line.n[i]}`,
+    line.n && !line.label.endsWith(`(n = ${line.n[i]})`) && `n = ${line.n[i]} here`,
     line.raw && `raw ${number(line.raw.y[nearest(line.raw.x, line.x[i])])}`,
     line.x[i] !== x && `at ${number(line.x[i])}`,
   ];
