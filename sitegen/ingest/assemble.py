@@ -25,6 +25,7 @@ def assemble(parts: Sequence[Part], claimed_formats: Sequence[str]) -> Run:
     """The run has no id yet."""
     parts = sorted(parts, key=_rank)
     logs: dict[tuple[str, str], list[Part]] = defaultdict(list)
+    _respell_capitals(parts)
     for part in parts:
         part.series = tidy(part.series)
         logs[part.format, part.log].append(part)
@@ -49,6 +50,15 @@ def assemble(parts: Sequence[Part], claimed_formats: Sequence[str]) -> Run:
 
 def _rank(part: Part) -> int:
     return _RANK.get(part.format, len(_RANK))
+
+
+def _respell_capitals(parts: Sequence[Part]) -> None:
+    """A table whose header was put in capitals is still a copy of the run's other logs."""
+    in_capitals = [part for part in parts if part.series and all(map(str.isupper, part.series))]
+    if in_capitals:
+        usual = {name.upper(): name for part in parts for name in part.series if not name.isupper()}
+        for part in in_capitals:
+            part.series = {usual.get(name, name): points for name, points in part.series.items()}
 
 
 def _number_attempts(attempts: list[Attempt]) -> dict[str, Series]:

@@ -22,7 +22,8 @@ _SETTINGS = ("params.json", "variant.json")
 _JSON = (*_SETTINGS, "metadata.json", "experiment.json")
 _SNAPSHOTS = ("params.pkl", "itr_*.pkl")
 _OWN_COLUMNS = re.compile(
-    rb"TotalEnvSteps|NumTrajs|AverageDiscountedReturn|num steps total|Number of env steps total"
+    rb"TotalEnvSteps|NumTrajs|AverageDiscountedReturn|num steps total|Number of env steps total",
+    re.IGNORECASE,
 )
 _PLANNED = ("n_epochs", "num_epochs", "n_itr")
 _NUMBERED = re.compile(r"itr_(\d{1,15})\.pkl")

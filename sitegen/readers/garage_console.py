@@ -20,7 +20,7 @@ _STAMP = re.compile(STAMP)
 _LAST_MESSAGE = re.compile(rf".*({STAMP})\S* (?:[^\s|]+ )?\| ", re.DOTALL)
 _EPOCH = re.compile(r"epoch #(\d{1,15}) \|")
 _MESSAGE_LENGTH = 400
-_HIGHER_IS_BETTER = ("AverageReturn", "Average Returns", "Returns Mean", "SuccessRate")
+_HIGHER_IS_BETTER = ("averagereturn", "average returns", "returns mean", "successrate")
 _AXES: tuple[tuple[str, Unit], ...] = (
     ("TotalEnvSteps", "environment step"),
     ("Epoch", "epoch"),
@@ -37,8 +37,8 @@ def is_console(head: bytes) -> bool:
 
 def table_part(table: Table, epoch: Floats | None = None, time: Floats | None = None) -> Part:
     trainer = _trainer(table)
-    axis, unit = next(((name, unit) for name, unit in _AXES if name in table.columns), (None, None))
-    counter = next((name for name in table.columns if name.endswith("/Iteration")), None)
+    axis, unit = next(((name, unit) for name, unit in _AXES if table.find(name)), (None, None))
+    counter = next((name for name in table.columns if name.lower().endswith("/iteration")), None)
     if axis and unit:
         step = table.pop(axis)
     else:
@@ -47,7 +47,7 @@ def table_part(table: Table, epoch: Floats | None = None, time: Floats | None = 
         table.columns.pop("epoch", None)  # rlkit has it twice
     series = table_points(table, step, unit, None if unit == "epoch" else epoch, time)
     for name, points in series.items():
-        points.goal = "max" if name.endswith(_HIGHER_IS_BETTER) else None
+        points.goal = "max" if name.lower().endswith(_HIGHER_IS_BETTER) else None
     return Part(series, trainer=trainer)
 
 

@@ -49,7 +49,7 @@ def _episodes(tables: list[Table], prefix: str) -> Part:
     for start, table in zip(starts, tables, strict=True):
         for name, column in table.columns.items():
             values = continued(column.values) + start if name.lower() == "t" else column.values
-            builder.add_numbers(name, column.rows + builder.table.length, values)
+            builder.add_numbers(name.lower(), column.rows + builder.table.length, values)
         builder.table.length += table.length
     episodes = builder.finish()
     part = Part(log=f"{prefix}monitor", started=min(starts) or None)
@@ -62,7 +62,7 @@ def _episodes(tables: list[Table], prefix: str) -> Part:
     step, time = np.nancumsum(episodes.dense(lengths)[order]), time[order]
     for name, column in episodes.columns.items():
         points = Points(episodes.dense(name)[order], step, time=time)
-        metric = prefix + _COLUMN_NAMES.get(name.lower(), name)
+        metric = prefix + _COLUMN_NAMES.get(name, name)
         part.series[metric] = points.only(np.isin(order, column.rows))
     return part
 

@@ -48,6 +48,7 @@ _SAMPLE = re.compile(
 _DATA_NAME = re.compile(r"(?<![a-z])(?:data(?:set)?|samples?|predictions?)(?![a-z])", re.IGNORECASE)
 _SPLIT = re.compile(r"^(?:train(?:ing)?|val(?:id(?:ation)?)?|test)")
 _HISTORY = re.compile(r"hist|log|loss|curve", re.IGNORECASE)
+_AS_A_NUMBER = str.maketrans(",", ".", " \xa0\u202f")
 _ROWS = 40
 _IN_ORDER = 0.8
 _LARGEST_EPOCH = 1e8  # beyond it, a column named epoch holds Unix times
@@ -98,7 +99,7 @@ def first_rows(head: bytes) -> list[Row]:
         return []
     lines = filter(str.strip, text[header.end :].split("\n", 3 * _ROWS)[: 3 * _ROWS])
     cells = (split_cells(line, header.separator) for line in islice(lines, _ROWS))
-    plain = ([cell.replace(",", ".") for cell in row] for row in cells)
+    plain = ([cell.translate(_AS_A_NUMBER) for cell in row] for row in cells)
     return [dict(zip(header.names, row, strict=False)) for row in plain]
 
 

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -116,3 +117,29 @@ def test_the_manual_lists_every_format():
     manual = (Path(__file__).parents[2] / "docs/formats.md").read_text(encoding="utf-8")
     rows = "".join(f"| {kind.title} | `{kind.name}` | {kind.reads} |\n" for kind in FORMATS)
     assert f"|---|---|---|\n{rows}\n" in manual, f"docs/formats.md should have these rows:\n{rows}"
+
+
+@pytest.mark.parametrize(
+    ("name", "table"),
+    [
+        ("garage", "progress.csv"),
+        ("sb3", "ppo/progress.csv"),
+        ("sb3", "ppo/monitor.csv"),
+        ("lightning", "lightning_logs/version_0/metrics.csv"),
+        ("ultralytics", "results.csv"),
+        ("timm", "summary.csv"),
+        ("keras", "history.csv"),
+    ],
+)
+def test_a_header_in_capitals_gives_the_same_curves(tmp_path, name, table):
+    def curves():
+        (run,) = read_runs(tmp_path).values()
+        headline = make_card(run, Settings()).headline
+        points = [(n.lower(), s.step.tolist(), s.value.tolist()) for n, s in run.series.items()]
+        return sorted(points), headline.metric.lower(), headline.goal
+
+    sample(name, tmp_path)
+    clean = curves()
+    text = (tmp_path / table).read_text()
+    (tmp_path / table).write_text(re.sub(r"(?m)^[A-Za-z].*", lambda m: m[0].upper(), text, count=1))
+    assert curves() == clean

@@ -141,3 +141,8 @@ def test_tables_that_disagree_are_not_attempts(tmp_path):
     }
     run = only_run(write(tmp_path, {"x/metrics.csv": "step,loss\n1,3.0001\n2,2\n"}))
     assert list(run.series) == ["loss"]
+
+
+def test_spaces_between_thousands(tmp_path):
+    run = only_run(write(tmp_path, {"log.csv": "step;loss\n1 000;2,5\n2 000;1,25\n"}))
+    assert curve(run, "loss") == {1000: 2.5, 2000: 1.25}

@@ -9,7 +9,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from sitegen.readers.core import limits
-from sitegen.readers.core.documents import lines_left_out
+from sitegen.readers.core.documents import check_line_length, lines_left_out
 from sitegen.readers.core.header import Header, find_header, header_names, is_number, split_cells
 from sitegen.readers.core.table import MISSING, Rows, Table, TableBuilder
 from sitegen.readers.core.text import Unreadable
@@ -53,6 +53,7 @@ def _without_cut_line(text: str, header: Header, notes: list[str]) -> str:
     start = text.rfind("\n") + 1
     if start == len(text) or start < header.end:
         return text
+    check_line_length(len(text) - start)
     cells = split_cells(text[start:], header.separator)
     above = text[max(header.end, start - _SAMPLE) : start].split("\n")[1:-1][-20:]
     rows = [split_cells(line, header.separator) for line in above]
