@@ -36,7 +36,9 @@ def curve_files(
     index = {
         "series": list(described.values()),
         "plots": [{"title": plot.title, "metrics": plot.metrics} for plot in plots],
-        "seconds": max([np.nanmax(t) for t in times.values() if t is not None], default=0),
+        "seconds": max(
+            (np.fmax.reduce(t, initial=0) for t in times.values() if t is not None), default=0
+        ),
         "restarts": restarts(run),
         "findings": card.findings,
         "checkpoints": [

@@ -40,5 +40,6 @@ def test_a_file_past_a_limit_is_named(tmp_path, name):
     done = sitegen("list", tmp_path / "runs", "--json", "-j", "1", preexec_fn=capped)
     (run,) = json.loads(done.stdout)["runs"]
     assert run["headline"]["last"] == {"step": 2, "value": 1}
-    assert f"a: {name}: " in done.stderr
+    # A record that reaches past the file's end is taken for one that is still being written.
+    assert (f"a: {name}: " in done.stderr) == ("tfevents" not in name)
     assert "Memory" not in done.stderr

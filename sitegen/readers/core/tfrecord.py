@@ -66,12 +66,12 @@ class Records:
             headers, end, needed = self._frame(data, filled, offset)
             if len(headers):
                 yield self._checked(data, offset, headers)
-            if needed > limits.RECORD_BYTES:
-                size = limits.RECORD_BYTES // limits.MEGABYTE
-                raise Unreadable(f"It has a record larger than the limit of {size:,} MB.")
             if offset + end + needed > self._size:
                 self.cut = offset + end < self._size and not self._lost
                 return
+            if needed > limits.RECORD_BYTES:
+                size = limits.RECORD_BYTES // limits.MEGABYTE
+                raise Unreadable(f"It has a record larger than the limit of {size:,} MB.")
             offset, wanted = offset + end, max(needed, _BLOCK_BYTES)
 
     def _frame(self, data: NDArray[np.uint8], filled: int, offset: int) -> tuple[Offsets, int, int]:
