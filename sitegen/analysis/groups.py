@@ -200,9 +200,9 @@ def _common_name(members: list[Card]) -> str:
     bare = [TIME_IN_NAME.sub("", SEED_IN_NAME.sub("", c.path)) for c in members]
     pieces = [re.findall(r"([-_/.]*)([^-_/.]+)", name) for name in dict.fromkeys(bare)]
     shared = set.intersection(*({word for _, word in some} for some in pieces))
-    name = "".join(gap + word for gap, word in pieces[0] if word in shared)
-    name = re.sub(r"\.(?:csv|tsv|jsonl?|log|txt)$", "", name)
-    return re.sub(r"[-_.]*/[-_/.]*", "/", name).strip("-_/., ") or "seeds"
+    name = "".join(gap + (word if word in shared else "*") for gap, word in pieces[0])
+    name = re.sub(r"\*(?:[-_.]+\*)+", "*", re.sub(r"\.(?:csv|tsv|jsonl?|log|txt)$", "", name))
+    return re.sub(r"[-_.]*/[-_/.]*", "/", name).strip("-_/., *") or "seeds"
 
 
 def _tell_apart(groups: list[Group], cards: dict[str, Card]) -> None:

@@ -3,7 +3,9 @@
 import io
 import math
 import textwrap
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib.style
@@ -11,6 +13,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import EngFormatter, MaxNLocator
@@ -24,6 +27,13 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 DASHES = ("-", "--", ":", "-.")
 COLUMN_INCHES, PAGE_INCHES = 3.25, 6.75
 FEW_POINTS = 20
+_CJK_FONTS = (
+    "Noto Sans CJK JP",
+    "Arial Unicode MS",
+    "Microsoft YaHei",
+    "Yu Gothic",
+    "Malgun Gothic",
+)
 
 _STYLE: dict[Any, Any] = {
     "font.size": 8,
@@ -54,7 +64,9 @@ def draw(
     columns = 2 if len(panels) == 4 else min(len(panels), 3)
     rows = math.ceil(len(panels) / columns)
     width = width or (COLUMN_INCHES if columns == 1 else PAGE_INCHES)
-    with matplotlib.style.context(["default", _STYLE]):
+    installed = {font.name for font in fontManager.ttflist}
+    fonts = {"font.family": ["DejaVu Sans", *filter(installed.__contains__, _CJK_FONTS)]}
+    with matplotlib.style.context(["default", _STYLE, fonts]), _refusing_missing_letters():
         figure = Figure((width, rows * max(2.0, 0.66 * width / columns)), layout="constrained")
         for place, panel in enumerate(panels, 1):
             _draw_panel(figure.add_subplot(rows, columns, place), panel, log)
@@ -68,6 +80,18 @@ def _pen(line: Line) -> dict[str, Any]:
     lap, colour = divmod(line.style, len(COLOURS))
     marker = "o" if np.isfinite(line.points[1]).sum() <= FEW_POINTS else ""
     return {"color": COLOURS[colour], "linestyle": DASHES[lap], "marker": marker}
+
+
+@contextmanager
+def _refusing_missing_letters() -> Iterator[None]:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", r"Glyph \d+ ")
+        try:
+            yield
+        except UserWarning as missing:
+            raise SitegenError(
+                f"A name cannot be drawn: {missing} Give the run a `title` in its sitegen.yml."
+            ) from missing
 
 
 def _draw_panel(axes: Axes, panel: Panel, log: bool) -> None:

@@ -39,6 +39,11 @@ def lines(text: str) -> Markup:
     return Markup("&#10;").join(map(escape, text.split("\n")))
 
 
+def breakable(name: str) -> Markup:
+    """In a narrow box, a long name then wraps between its words."""
+    return Markup("<wbr>").join(map(escape, re.split(r"(?<=[^\W_])(?=[_/])", name)))
+
+
 def anchor(kind: str, name: object) -> Markup:
     """An element id that depends on nothing but the name, so that links to it last."""
     return Markup(f"{kind}-{quote_plus(str(name), safe='/')}")
@@ -97,6 +102,7 @@ def _environment() -> jinja2.Environment:
         step_phrase=formatting.step_phrase,
         count_phrase=formatting.count_phrase,
         lines=lines,
+        breakable=breakable,
         show=show,
         moment=moment,
         spark_points=spark_points,

@@ -148,3 +148,10 @@ def test_the_parent_run_of_a_sweep_is_no_seed():
     parent = card_of({}, "a", config={"lr": 1, "seed": 0}, end=End("finished"))
     seeds = [card(id, config={"lr": 1, "seed": n}) for n, id in enumerate("bc", 1)]
     assert members([parent, *seeds]) == [["b", "c"]]
+
+
+def test_a_groups_name_marks_what_differs_inside_it():
+    cards = [
+        card(f"{box}/ppo", config={"lr": 1, "seed": n}) for n, box in enumerate(("x/a", "x/b"))
+    ]
+    assert find_groups(cards, Settings())[0].name == "x/*/ppo"

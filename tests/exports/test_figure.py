@@ -70,3 +70,9 @@ def test_what_cannot_be_drawn_is_refused():
         panels([run_of({"loss": [2, 1]}, f"r{n}") for n in range(25)], Settings())
     with pytest.raises(SitegenError, match="--log"):
         draw(panels([run_of({"reward": [-2, -1]})], Settings())[0], "png", None, 0, log=True)
+
+
+def test_a_letter_that_no_font_has_is_not_drawn_as_a_box():
+    runs = [RUNS[0], run_of({"reward": [0, 1]}, "x", labels=Labels(title="\U00013000"))]
+    with pytest.raises(SitegenError, match="cannot be drawn"):
+        draw(panels(runs, Settings())[0], "pdf", None, 0, False)
