@@ -50,6 +50,7 @@ class Timer:
 
     def start(self, command: Command) -> subprocess.Popen[str]:
         environment = os.environ | {"SITEGEN_CACHE": str(self.scratch / "cache")}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)  # or each start compiles every library
         return subprocess.Popen(
             command,
             cwd=self.scratch,

@@ -1,5 +1,7 @@
 """Small runs and cards for the analysis and export tests."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from sitegen.analysis.card import make_card
@@ -10,15 +12,15 @@ from sitegen.settings import Settings
 def series(values, steps=None, *, attempt=0, superseded=False, epoch=None, **facts):
     value = np.array(values, dtype=float)
     count = len(value)
-    return Series(
+    made = Series(
         value=value,
         step=np.arange(1.0, count + 1) if steps is None else np.array(steps, dtype=float),
         epoch=None if epoch is None else np.array(epoch, dtype=float),
         time=None,
         attempt=np.broadcast_to(attempt, count).astype(np.int32),
         superseded=np.broadcast_to(superseded, count).astype(bool),
-        **facts,
     )
+    return replace(made, **facts)
 
 
 def run_of(metrics, id="run", **facts):

@@ -1,9 +1,9 @@
 """Writing small runs as their trainers do, and reading folders of them."""
 
-import json
 from pathlib import Path
 
 import numpy as np
+from site_helpers import write
 from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.compat.proto.types_pb2 import DT_STRING
 from tensorboard.plugins.hparams import summary_v2 as hparams
@@ -28,15 +28,6 @@ def load(*paths, **options):
 def load_one(path):
     (run,) = load(path).values()
     return run
-
-
-def write(path: Path, content) -> Path:
-    """Text and bytes are written as they are, and anything else as indented JSON."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if not isinstance(content, str | bytes):
-        content = json.dumps(content, indent=2, sort_keys=isinstance(content, dict))
-    path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return path
 
 
 def write_events(folder: Path, rows, start=START, texts=None, settings=None) -> Path:

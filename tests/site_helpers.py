@@ -35,9 +35,12 @@ def mkdocs(*arguments, **options):
     return run(sys.executable, "-m", "mkdocs", *arguments, **options)
 
 
-def write(path, text):
+def write(path, content):
+    """Text and bytes are written as they are, and anything else as indented JSON."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8")
+    if not isinstance(content, str | bytes):
+        content = json.dumps(content, indent=2, sort_keys=isinstance(content, dict))
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
     return path
 
 

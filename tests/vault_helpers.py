@@ -2,26 +2,13 @@
 
 import subprocess
 
-import numpy as np
+from analysis_helpers import series
 from click.testing import CliRunner
 from site_helpers import trainer_run
 
 from sitegen.cli.main import main
-from sitegen.model import Run, Series
+from sitegen.model import Run
 from sitegen.store import record
-
-
-def series(values, steps=None, **details):
-    count = len(values)
-    columns = {
-        "value": np.array(values, dtype=float),
-        "step": np.array(range(1, count + 1) if steps is None else steps, dtype=float),
-        "epoch": None,
-        "time": None,
-        "attempt": np.zeros(count, dtype=np.int32),
-        "superseded": np.zeros(count, dtype=bool),
-    }
-    return Series(**columns | details)
 
 
 def run_of(values=(3, 2, 1), id="a", **details):

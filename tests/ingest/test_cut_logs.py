@@ -12,9 +12,9 @@ from ingest_helpers import (
     load_one,
     loss_rows,
     trainer_state,
-    write,
     write_events,
 )
+from site_helpers import write
 
 TABLES = dowel_log([{"TotalEnvSteps": 1000 * n, "Average Return": n / 7} for n in range(1, 6)])
 ROWS = [{"current_steps": n, "total_steps": 9, "loss": n / 7} for n in range(1, 6)]

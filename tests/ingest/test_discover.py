@@ -3,7 +3,8 @@ import pickle
 import shutil
 
 import pytest
-from ingest_helpers import load, load_one, trainer_state, write, write_events, write_trainer_run
+from ingest_helpers import load, load_one, trainer_state, write_events, write_trainer_run
+from site_helpers import write
 
 from sitegen.ingest.discover import discover
 from sitegen.ingest.read import read_source

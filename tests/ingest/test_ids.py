@@ -3,7 +3,8 @@ import unicodedata
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from ingest_helpers import load, trainer_state, write, write_trainer_run
+from ingest_helpers import load, trainer_state, write_trainer_run
+from site_helpers import write
 
 from sitegen.errors import SitegenError
 from sitegen.ingest.ids import safe_part

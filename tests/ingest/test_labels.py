@@ -1,5 +1,6 @@
 import pytest
-from ingest_helpers import load, load_one, trainer_state, write, write_trainer_run
+from ingest_helpers import load, load_one, trainer_state, write_trainer_run
+from site_helpers import write
 
 from sitegen.model import Labels
 

@@ -1,5 +1,6 @@
 import pytest
-from ingest_helpers import load_one, write, write_events
+from ingest_helpers import load_one, write_events
+from site_helpers import write
 
 
 def saves_beside_a_run(folder, names, content=b"w" * 300):

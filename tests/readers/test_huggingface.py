@@ -10,9 +10,9 @@ from ingest_helpers import (
     load_one,
     loss_rows,
     trainer_state,
-    write,
     write_events,
 )
+from site_helpers import write
 
 from sitegen.readers import huggingface_history
 from sitegen.readers.console import console_parts

@@ -1,7 +1,8 @@
 import json
 
 import pytest
-from ingest_helpers import START, live_steps, load, load_one, write, write_events
+from ingest_helpers import START, live_steps, load, load_one, write_events
+from site_helpers import write
 
 REWARD = "Environment/Cumulative Reward"
 SETTINGS = "\ttrainer_type:\tppo\n\thyperparameters:\t\n\t  beta:\t0.005\n\tself_play:\tNone\n"

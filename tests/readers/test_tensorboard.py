@@ -1,5 +1,6 @@
 import pytest
-from ingest_helpers import START, live_steps, load, load_one, write, write_events
+from ingest_helpers import START, live_steps, load, load_one, write_events
+from site_helpers import write
 
 
 def curve(tag, steps=range(3), level=0):

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from analysis_helpers import series
 from site_helpers import contents
-from vault_helpers import run_of, series
+from vault_helpers import run_of
 
 from sitegen.errors import SitegenError
 from sitegen.model import Checkpoint, End, Labels, Problem, Revision, Run, SourceFile

@@ -8,9 +8,10 @@ import sys
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
+from analysis_helpers import series
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from vault_helpers import run_of, series, write_record
+from vault_helpers import run_of, write_record
 
 from sitegen.errors import SitegenError
 from sitegen.model import Checkpoint, Labels, Revision, Run, Series

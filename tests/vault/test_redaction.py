@@ -1,7 +1,8 @@
 import pytest
+from analysis_helpers import series
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from vault_helpers import run_of, series
+from vault_helpers import run_of
 
 from sitegen.model import Checkpoint, End, Labels, Problem, Revision, Run, SourceFile
 from sitegen.privacy.redact import redact, redact_part, redact_text
