@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
-from sitegen.privacy import network, paths
+from sitegen.privacy import network, paths, tables
 from sitegen.privacy.keys import Kind, is_private, kind_of, names_a_secret
 from sitegen.privacy.words import MASK, Findings
 
@@ -78,6 +78,7 @@ _SECRET_RULES: list[Rule] = [
     ("://", network.URL_LOGIN, network.mask_login),
     ("", _TOKEN, network.mask_secret),
     ("", _AFTER_A_CUE, network.mask_secret),
+    ("|", tables.TABLE, tables.mask_columns),
 ]
 _SETTING_RULES = _rules(network.mask_server)
 _PROSE_RULES = _rules(network.mask_link)
@@ -115,6 +116,8 @@ def _kind_assigned(match: re.Match[str]) -> Kind | None:
     if match["joint"] or key.startswith("-"):
         return kind_of(key)
     if match["beside"]:  # in the next cell, line or argument
+        if "|" in match["beside"] and tables.REST_OF_A_HEADER.match(match.string, match.end()):
+            return None
         return kind_of(key) if names_a_secret(key) else None
     return "maybe key" if key.isupper() and names_a_secret(key) else None  # ENV API_KEY abc
 

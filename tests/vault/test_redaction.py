@@ -281,3 +281,10 @@ def test_masking_twice_changes_nothing(text, anonymous):
     once = redact(Run("a", config={"x": text}, notes=text), chosen)[0]
     twice, count = redact(once, chosen)
     assert (twice.config, twice.notes, count) == (once.config, once.notes, 0)
+
+
+def test_a_tables_header_is_the_key_of_its_column():
+    table = "| user | **Password** | role | token |\n|---|:--|---|---|\n| {} | `{}` | dev | cat |\n"
+    masked = redact_text(table.format("jdoe", "hunter2"), DEFAULT)
+    assert masked == table.format("[redacted]", "[redacted]")
+    assert redact_text(masked, DEFAULT) == masked

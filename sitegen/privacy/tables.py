@@ -1,0 +1,30 @@
+"""Markdown tables, in which a column's header is the key of the cells below it."""
+
+import re
+
+from sitegen.privacy.keys import Kind, is_private, kind_of, names_a_secret
+from sitegen.privacy.words import MASK, Findings
+
+_RULE = r"[ \t|:]*+-[ \t|:-]*+$"
+TABLE = re.compile(
+    rf"^(?P<header>[^\n|]*+\|.*+)\n(?P<rule>{_RULE})(?P<rows>(?:\n[^\n|]*+\|.*+)+)", re.MULTILINE
+)
+REST_OF_A_HEADER = re.compile(rf".{{0,2000}}+\n{_RULE}", re.MULTILINE)
+_DECORATION = " \t*`"
+
+
+def mask_columns(table: re.Match[str], found: Findings) -> str:
+    kinds = [_kind(cell.strip(_DECORATION)) for cell in table["header"].split("|")]
+    rows = [row.split("|") for row in table["rows"].split("\n")]
+    for cells in rows:
+        for place, (kind, cell) in enumerate(zip(kinds, cells, strict=False)):
+            value = cell.strip(_DECORATION)
+            if kind and value != "-" and is_private(kind, value, found):
+                cells[place] = cell.replace(value, MASK)
+    return f"{table['header']}\n{table['rule']}" + "\n".join(map("|".join, rows))
+
+
+def _kind(header: str) -> Kind | None:
+    """A column called `token` may list a vocabulary, so its values must look random."""
+    kind = kind_of(header)
+    return "maybe key" if kind == "token" and not names_a_secret(header) else kind
