@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import product
 from typing import Literal
 
 from sitegen.privacy.words import ID_MASK, PLACEHOLDERS, Findings
@@ -41,13 +42,19 @@ _ENDINGS: list[tuple[Kind | None, str]] = [
     ("host", r"master_addr(?:ess)?|rdzv_endpoint"),
     ("maybe host", r"node|servers?|machines?|addr|address|endpoint|^workers?"),
     ("maybe host", r"^nodes|(?:slurm|cluster|compute|gpu|dist|ray|worker)_nodes"),
-    # The telling word need not come last, as in `HF_TOKEN_WRITE` and `api_key.value`.
+]
+# The telling word need not come last, as in `HF_TOKEN_WRITE` and `api_key.value`. These are less
+# sure, and are tried only once no ending fits.
+_INSIDE: list[tuple[Kind | None, str]] = [
     (None, _ABOUT_A_SECRET),
     ("token", rf"(?:password|passwd|(?:{_SERVICES})_?(?:token|key))s?_\w+"),
     ("maybe token", r"(?:secrets?|credentials?|creds|auth)_\w+|token_(?:value|str|string)"),
     ("maybe key", rf"(?:tokens?|keys?)_\w+|{_SERVICES}"),
 ]
-_KINDS = [(kind, re.compile(f"(?:^|_)(?:{ending})$")) for kind, ending in _ENDINGS]
+_TIERS = [
+    [(kind, re.compile(f"(?:^|_)(?:{ending})$")) for kind, ending in rules]
+    for rules in (_ENDINGS, _INSIDE)
+]
 _KEY_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
 # "<HUB_TOKEN>", "[PAD]", "${oc.env:TOKEN}", "$TOKEN" and "***" stand in for a value.
 _STAND_IN = re.compile(r"<[^<>]*>|\[[A-Z_]*\]|\$\{.*\}|\$[A-Z_]+|\*+|")
@@ -55,6 +62,8 @@ _NUMBER = re.compile(r"[-+]?[\d.]{1,12}(?:e[-+]?\d+)?%?")
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z0-9+/=%_-]*[A-Za-z0-9]{16}[\w+/=%-]*")
 _ACCOUNT = re.compile(r"[^\W\d][\w.@\\-]*(?: [A-Z]\w+)?")
 _NAME = re.compile(r"[A-Za-z][\w. -]{2,60}")
+# Not a list of layer sizes, such as 128,64.
+_LIKE_A_HOST = re.compile(r"(?!\d+(?:,\d+)+$)(?:.*[\d:]|\w+-.*(?:pc|box)$)")
 _HOSTS = re.compile(r"[A-Za-z0-9][\w.,:\[\]-]*")
 
 
@@ -66,8 +75,8 @@ def key_words(key: str) -> str:
 
 @lru_cache(maxsize=8192)
 def kind_of(key: str) -> Kind | None:
-    for words in (key_words(key), key_words(key.rpartition(".")[2])):
-        for kind, pattern in _KINDS:
+    for rules, words in product(_TIERS, (key_words(key), key_words(key.rpartition(".")[2]))):
+        for kind, pattern in rules:
             if pattern.search(words):
                 return kind
     return None
@@ -114,4 +123,4 @@ def _fits(kind: Kind, value: str) -> bool:
         return bool(_ACCOUNT.fullmatch(value))
     if not _HOSTS.fullmatch(value):
         return False
-    return kind == "host" or bool(re.match(r"[A-Za-z].*[\d:]|\d+\.\d+\.|\w+-.*(?:pc|box)$", value))
+    return kind == "host" or bool(_LIKE_A_HOST.match(value))

@@ -145,6 +145,17 @@ def test_ordinary_settings_stay(key, value):
     assert masked_setting(key, value) == value
 
 
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        *[("auth.pass", "hunter2"), ("auth.entity", "jdoe"), ("keys.pass", "abc")],
+        *[("node", "9fe3a1b2c3d4"), ("server", "3090-a")],
+    ],
+)
+def test_short_values_and_hosts_that_begin_with_a_digit_go(key, value):
+    assert masked_setting(key, value) == "[redacted]"
+
+
 def test_lists_and_numbers_can_be_secret():
     assert masked_setting("args", ["--token", "abc", "--lr", "1"]) == [
         "--token",
