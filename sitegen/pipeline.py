@@ -91,9 +91,10 @@ def one_for_each_id(
         other_source, other = first.setdefault(run_id, (source, run))
         if other is run or digest_of(other) == digest_of(run):
             continue
-        if _outgrew(source, other_source, run_id, settings):
+        fuller = _fuller(source, other_source, run_id, settings)
+        if fuller is source:
             first[run_id] = source, run
-        elif not _outgrew(other_source, source, run_id, settings):
+        elif fuller is None:
             raise SitegenError(
                 f"Two different runs have the id {run_id}: {other_source.key} and {source.key}. "
                 "Give one of the RUNS a prefix with NAME=PATH, or set `id` in a run's sitegen.yml."
@@ -101,15 +102,19 @@ def one_for_each_id(
     return [first[run_id][1] for run_id in sorted(first)]
 
 
-def _outgrew(source: Source, other: Source, run_id: str, settings: Settings) -> bool:
-    """Whether the run in `source` is the one in `other`, recorded at a later time."""
-    if RECORD not in source.files | other.files:
-        return False
-    new, old = (
-        [run for run, _ in read_redacted(one, settings) if run.id == run_id]
-        for one in (source, other)
+def _fuller(first: Source, second: Source, run_id: str, settings: Settings) -> Source | None:
+    """Of a run and its record from another time, the one that holds all the other's points."""
+    if RECORD not in first.files | second.files:
+        return None
+    one, other = (
+        next((run for run, _ in read_redacted(source, settings) if run.id == run_id), None)
+        for source in (first, second)
     )
-    return bool(new and old and continues(new[0], old[0]))
+    if one is None or other is None:
+        return None
+    if continues(one, other):
+        return first
+    return second if continues(other, one) else None
 
 
 def describe(run_id: str, problem: Problem) -> str:

@@ -22,9 +22,10 @@ def number(value: float | None) -> str:
         return f"{float(digits):g}e{exponent}" if rounded == value else scientific
     if abs(rounded) >= 1000 or value == int(value):
         return f"{round(value):,}"
-    digits_shown = 4
-    while digits_shown < 9 and value < rough(value, digits_shown) in (1, 100):
+    digits_shown, shown = 4, rounded
+    while digits_shown < 9 and shown in (1, 100) and value < shown:
         digits_shown += 1  # a score of 0.99997 is not a perfect one
+        shown = rough(value, digits_shown)
     return f"{value:g}" if rounded == value else f"{value:#.{digits_shown}g}"
 
 

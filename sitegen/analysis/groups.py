@@ -104,15 +104,17 @@ def _seed_sets(key: Key, bucket: list[Card]) -> Iterator[tuple[Key, list[Card]]]
     if _seed_count(bucket, key) < 2:
         return
     for name_of in _names(bucket) if key[0] == "settings" else ():
-        parts = defaultdict(list)
-        for card in bucket:
-            parts[_stem(name_of(card), card.seed)].append(card)
+        parts = _buckets(bucket, partial(_narrowed, key, name_of))
         # A name that some seeds share and others lack marks a difference that the settings omit.
         if len(parts) > 1 and any(_seed_count(part, key) > 1 for part in parts.values()):
-            for stem, part in parts.items():
-                yield from _seed_sets((key[0], stem + key[1]), part)
+            for narrower, part in parts.items():
+                yield from _seed_sets(narrower, part)
             return
     yield key, bucket
+
+
+def _narrowed(key: Key, name_of: Callable[[Card], str], card: Card) -> Key:
+    return key[0], _stem(name_of(card), card.seed) + key[1]
 
 
 def _names(cards: list[Card]) -> Iterator[Callable[[Card], str]]:

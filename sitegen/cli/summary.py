@@ -52,9 +52,9 @@ def _only(ids: list[str], place: str, advice: str) -> str:
 def _named(runs: dict[str, Run], run_id: str) -> Run:
     from sitegen.analysis.formatting import nearest
 
-    if inside := [name for name in runs if name.startswith(f"{run_id}/") and run_id not in runs]:
+    if run_id in runs:
+        return runs[run_id]
+    if inside := [name for name in runs if name.startswith(f"{run_id}/")]:
         advice = "Name one of them, or compare seed groups with `sitegen table`."
         return runs[_only(inside, run_id, advice)]
-    if run_id not in runs:
-        raise SitegenError(f"There is no run {run_id!r}. {nearest(run_id, runs)}")
-    return runs[run_id]
+    raise SitegenError(f"There is no run {run_id!r}. {nearest(run_id, runs)}")

@@ -32,7 +32,7 @@ def redact(run: Run, settings: Settings) -> tuple[Run, int]:
     found = first.found
     names = distinctive(with_short_forms(found.hosts | run.private_words) | found.users)
     secrets = {secret for secret in distinctive(found.secrets) if _is_unmistakable(secret)}
-    fragments = _chosen_words(settings) | secrets
+    fragments = chosen_words(settings) | secrets
     words = Words(frozenset(names), fragments).within("\n".join(first.seen))
 
     def text(value: str) -> str:
@@ -58,7 +58,7 @@ def redact(run: Run, settings: Settings) -> tuple[Run, int]:
 
 def redact_part(part: str, settings: Settings) -> str:
     """One path part of an id, without what looks private and without the chosen words."""
-    return _mask_part(part, Words(), Words(fragments=_chosen_words(settings)), Findings())
+    return _mask_part(part, Words(), Words(fragments=chosen_words(settings)), Findings())
 
 
 def redact_text(text: str, settings: Settings) -> str:
@@ -77,7 +77,7 @@ def _mask_part(part: str, hosts: Words, others: Words, found: Findings) -> str:
     return masked
 
 
-def _chosen_words(settings: Settings) -> frozenset[str]:
+def chosen_words(settings: Settings) -> frozenset[str]:
     return frozenset(filter(None, map(str.strip, settings.redact)))
 
 

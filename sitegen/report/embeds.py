@@ -23,8 +23,8 @@ from sitegen.report.addresses import page_path
 from sitegen.report.run_page import Entry
 from sitegen.report.templating import template
 
-# Matches every fenced block, so that one that only shows a `sitegen` block is passed over whole.
 _CHOICES = "`x` is step, epoch or time; `smooth` is from 0 to under 1; `log` is true or false."
+# Matches every fenced block, so that one that only shows a `sitegen` block is passed over whole.
 _FENCE = re.compile(
     r"^(?P<indent> *)(?P<fence>`{3,}|~{3,}) *(?P<language>[^\n`]*)\n"
     r"(?P<body>.*?)^ *(?P=fence)[`~]* *$",

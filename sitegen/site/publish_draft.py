@@ -76,13 +76,11 @@ def make_draft(
         remove=remove,
         words_file=scratch / SOURCE / redacted_words.FILE_NAME,
     )
-    cname = branch.read(files["CNAME"]).decode("utf-8-sig", "replace") if "CNAME" in files else ""
-    default_url = pages_url(remote_url(branch.repository, branch.remote), cname)
     site = scratch / "site"
     forgotten: list[str] = []
     while True:
         settings = _site_settings(request.settings, archive, scratch, forgotten)
-        settings = replace(settings, site_url=settings.site_url or default_url)
+        settings = replace(settings, site_url=settings.site_url or _default_url(branch, files))
         try:
             _build(settings, site, outcome)
             break
@@ -97,6 +95,11 @@ def make_draft(
     _refuse_overwriting(kept, written, branch)
     size = _checked_size(written, kept, outcome.warnings)
     return Draft(outcome, write_ups, settings.site_url, written, kept, size)
+
+
+def _default_url(branch: Branch, files: dict[str, Blob]) -> str | None:
+    cname = branch.read(files["CNAME"]).decode("utf-8-sig", "replace") if "CNAME" in files else ""
+    return pages_url(remote_url(branch.repository, branch.remote), cname)
 
 
 def _our_files(branch: Branch, files: dict[str, Blob]) -> set[str]:

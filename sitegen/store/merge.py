@@ -48,12 +48,10 @@ def merge(stored: Run, new: Run, *, trust_new: bool = False) -> Run:
         new = replace(new, summary=_merge_summary(stored, new))
     if not (went_further or files_added or trust_new):
         _require_same_settings(stored, new)
-    if not trust_new and (not went_further or not new.config or new.problems != stored.problems):
-        new = _with_settings(stored, new)  # a settings file may be empty or unreadable now
-    if files_gone:
-        new = _with_facts_of_deleted_files(stored, new, went_further)
-        return new if trust_new else _with_settings(stored, new)
-    return new
+    settings_may_be_lost = files_gone or not new.config or new.problems != stored.problems
+    if not trust_new and (settings_may_be_lost or not went_further):
+        new = _with_settings(stored, new)
+    return _with_facts_of_deleted_files(stored, new, went_further) if files_gone else new
 
 
 def continues(new: Run, old: Run) -> bool:

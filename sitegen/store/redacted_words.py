@@ -4,6 +4,7 @@ import hashlib
 from pathlib import Path
 
 from sitegen.errors import SitegenError
+from sitegen.privacy.redact import chosen_words
 from sitegen.settings import Settings
 
 FILE_NAME = ".redacted-words"
@@ -33,5 +34,5 @@ def _stored(file: Path) -> set[str]:
 
 def _marks(settings: Settings) -> set[str]:
     """One word in 256 has a given mark: enough to notice a lapse, and too little to name it."""
-    words = filter(None, (word.strip().casefold() for word in settings.redact))
+    words = map(str.casefold, chosen_words(settings))
     return {hashlib.sha256(word.encode(errors="replace")).hexdigest()[:2] for word in words}
