@@ -11,7 +11,7 @@ import google_crc32c
 import numpy as np
 from tensorboard.compat.proto.event_pb2 import Event
 
-from sitegen.readers.core.wandb_schema import HistoryItem, Record
+from sitegen.readers.wandb.schema import HistoryItem, Record
 
 Curves = dict[str, list[float]]
 

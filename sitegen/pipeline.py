@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from sitegen.assembly.read import read_source
+from sitegen.discovery.discover import Source, discover, split_argument
+from sitegen.discovery.source import RECORD
 from sitegen.errors import SitegenError
-from sitegen.ingest.discover import Source, discover, split_argument
-from sitegen.ingest.read import read_source
-from sitegen.ingest.source import RECORD
 from sitegen.model import Problem, Run
 from sitegen.privacy.redact import redact
 from sitegen.settings import Settings

@@ -33,7 +33,7 @@ def load(settings: Settings, output: Path | None = None) -> list[Run]:
 
 
 def _refuse_a_runs_file(output: Path, settings: Settings) -> None:
-    from sitegen.ingest.discover import discover
+    from sitegen.discovery.discover import discover
 
     target = output.resolve()
     for source in discover(replace(settings, include=(), exclude=())).sources:

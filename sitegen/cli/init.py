@@ -17,8 +17,8 @@ def command(archive: Path, title: str | None, site_url: str | None, install: str
 
     They build the site from the folder ARCHIVE, which is `archive` by default.
     """
+    from sitegen.publishing.starter import SOURCE_VARIABLE, write_starter
     from sitegen.settings import parse_settings
-    from sitegen.site.starter import SOURCE_VARIABLE, write_starter
 
     settings = parse_settings({"runs": str(archive), "title": title, "site_url": site_url})
     starter = write_starter(Path.cwd(), settings, install)

@@ -20,7 +20,7 @@ def command(settings: Settings, as_json: bool, skipped: bool) -> None:
     """Show what would be published."""
     from sitegen import pipeline
     from sitegen.analysis.card import catalogue
-    from sitegen.ingest.discover import discover
+    from sitegen.discovery.discover import discover
     from sitegen.site.generate import Writer, open_cache, write_runs
     from sitegen.store.strict_json import strict_json
 

@@ -12,8 +12,8 @@ from sitegen.errors import SitegenError
 from sitegen.settings import Settings
 
 if TYPE_CHECKING:
-    from sitegen.site.branch import Branch
-    from sitegen.site.publish_draft import Draft
+    from sitegen.publishing.branch import Branch
+    from sitegen.publishing.draft import Draft
 
 
 @click.command("publish")
@@ -50,8 +50,8 @@ def command(
     if not (settings.runs or remove or settings.docs or settings.title):
         raise click.UsageError("Name the RUNS to publish, or a run to --remove.")
     from sitegen.pipeline import load_runs
-    from sitegen.site.publish import find_branch, publish
-    from sitegen.site.publish_draft import Request
+    from sitegen.publishing.draft import Request
+    from sitegen.publishing.publish import find_branch, publish
 
     target = find_branch(Path.cwd(), remote, branch)
     runs = load_runs(settings) if settings.runs else []

@@ -30,8 +30,8 @@ def command(
     output: Path | None,
 ) -> None:
     """Print a ranked table as Markdown, CSV or LaTeX."""
+    from sitegen.comparison.ranking import rank_runs
     from sitegen.exports import tables
-    from sitegen.exports.leaderboard import rank_runs
 
     rankings = rank_runs(load(settings, output), settings, keys, metrics)
     match kind or (output and _FORMATS.get(output.suffix.lower())):

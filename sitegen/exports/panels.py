@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from sitegen.analysis.curves import Curve
-from sitegen.analysis.groups import find_groups
-from sitegen.analysis.spread import Band, band
 from sitegen.analysis.thin import thin
+from sitegen.comparison.entries import Entry, all_curves, checked_cards, entries
+from sitegen.comparison.groups import find_groups
+from sitegen.comparison.spread import Band, band
 from sitegen.errors import SitegenError
-from sitegen.exports.entries import Entry, all_curves, checked_cards, entries
 from sitegen.model import Floats, Run
 from sitegen.settings import Settings
 

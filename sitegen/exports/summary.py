@@ -9,8 +9,8 @@ from sitegen.analysis.curves import Curve, is_result
 from sitegen.analysis.formatting import MISSING, count_phrase, duration, number, step_phrase
 from sitegen.analysis.headline import rank
 from sitegen.analysis.results import Card, Point
+from sitegen.comparison.entries import all_curves, checked_cards
 from sitegen.exports.citation import run_url
-from sitegen.exports.entries import all_curves, checked_cards
 from sitegen.exports.escape import markdown
 from sitegen.exports.tables import markdown_table, setting_text
 from sitegen.model import Goal, Run

@@ -9,9 +9,9 @@ from typing import Any
 
 from sitegen.analysis.formatting import MISSING, number, rough
 from sitegen.analysis.results import Spread
+from sitegen.comparison.ranking import Ranking, Row
 from sitegen.exports.citation import run_url
 from sitegen.exports.escape import csv_cell, latex, markdown
-from sitegen.exports.leaderboard import Ranking, Row
 from sitegen.settings import Settings
 
 DIRECTION = {"min": "lower is better", "max": "higher is better", None: "better direction unknown"}

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from sitegen.readers.core.contract import Claim, Files, Format, Part, Points, Refusal
-from sitegen.readers.core.documents import flatten
-from sitegen.readers.core.logged import (
+from sitegen.decode.documents import flatten
+from sitegen.decode.text import check_metric_count
+from sitegen.readers.api import Claim, Files, Format, Part, Points, Refusal
+from sitegen.readers.common.logged import (
     load_document,
     load_settings,
     load_table,
@@ -12,8 +13,7 @@ from sitegen.readers.core.logged import (
     stated,
     table_series,
 )
-from sitegen.readers.core.text import check_metric_count
-from sitegen.readers.core.tree import Folder
+from sitegen.readers.common.tree import Folder
 
 _CURVES = "plots/metrics/"
 

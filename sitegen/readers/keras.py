@@ -1,8 +1,8 @@
 """Keras's CSVLogger: `epoch`, then the sorted metrics, each `val_` one with a twin."""
 
-from sitegen.readers.core.contract import Format
-from sitegen.readers.core.header import find_header
-from sitegen.readers.core.text import Unreadable, decode
+from sitegen.decode.header import find_header
+from sitegen.decode.text import Unreadable, decode
+from sitegen.readers.api import Format
 from sitegen.readers.table_logs import PATTERNS, claim_logs, read_logs
 
 

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from sitegen.model import Checkpoint, End, Plan
-from sitegen.readers.checkpoint_files import size_on_disk
-from sitegen.readers.core.contract import Claim, Files, Format, Part, end_by_plan
-from sitegen.readers.core.logged import (
+from sitegen.readers.api import Claim, Files, Format, Part, end_by_plan
+from sitegen.readers.common.logged import (
     Metrics,
     count,
     last_whole,
@@ -21,7 +20,8 @@ from sitegen.readers.core.logged import (
     use_epoch_metric,
     without_placeholder,
 )
-from sitegen.readers.core.tree import Folder
+from sitegen.readers.common.tree import Folder
+from sitegen.readers.common.weights import size_on_disk
 from sitegen.readers.tensorboard import EVENTS, read_events
 
 _VERSION = re.compile(r"version_\d+")

@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from sitegen.decode import limits
+from sitegen.decode.documents import flatten
+from sitegen.decode.table import Table
+from sitegen.decode.text import Unreadable, read_text
 from sitegen.model import Checkpoint, Floats, Plan, Unit
-from sitegen.readers.checkpoint_files import size_on_disk
-from sitegen.readers.core import limits
-from sitegen.readers.core.contract import Claim, Files, Format, Part, Refusal, end_by_plan
-from sitegen.readers.core.documents import flatten
-from sitegen.readers.core.logged import (
+from sitegen.readers.api import Claim, Files, Format, Part, Refusal, end_by_plan
+from sitegen.readers.common.logged import (
     Metrics,
     count,
     last_whole,
@@ -23,9 +24,8 @@ from sitegen.readers.core.logged import (
     track,
     without_placeholder,
 )
-from sitegen.readers.core.table import Table
-from sitegen.readers.core.text import Unreadable, read_text
-from sitegen.readers.core.tree import File, Folder
+from sitegen.readers.common.tree import File, Folder
+from sitegen.readers.common.weights import size_on_disk
 
 _DATA, _SCALARS = "vis_data", "scalars.json"
 _SAVE = re.compile(r"(?:best_(.+)_)?(epoch|iter)_(\d{1,15})\.pth")

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from sitegen.decode.documents import flatten, json_lines, mapping
+from sitegen.decode.table import Table, parse_table, table_from_rows
+from sitegen.decode.text import read_console
 from sitegen.model import Checkpoint, End
-from sitegen.readers.core.contract import Claim, Files, Format, Part
-from sitegen.readers.core.crash import crash_in
-from sitegen.readers.core.documents import flatten, json_lines, mapping
-from sitegen.readers.core.logged import (
+from sitegen.readers.api import Claim, Files, Format, Part
+from sitegen.readers.common.crash import crash_in
+from sitegen.readers.common.logged import (
     last_whole,
     load_settings,
     load_table,
@@ -16,9 +18,7 @@ from sitegen.readers.core.logged import (
     stated,
     table_series,
 )
-from sitegen.readers.core.table import Table, parse_table, table_from_rows
-from sitegen.readers.core.text import read_console
-from sitegen.readers.core.tree import Folder
+from sitegen.readers.common.tree import Folder
 from sitegen.readers.tensorboard import EVENTS, read_events
 
 _LOGS = ("result.json", "progress.csv")

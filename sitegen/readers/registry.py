@@ -23,7 +23,7 @@ from sitegen.readers import (
     ultralytics,
     wandb,
 )
-from sitegen.readers.core.contract import Format
+from sitegen.readers.api import Format
 
 FORMATS: tuple[Format, ...] = (
     mlflow.FORMAT,  # before all others, which would take the copies among its artifacts for runs

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from sitegen.decode.documents import flatten, mapping
+from sitegen.decode.table import TableBuilder
+from sitegen.decode.text import Unreadable, check_metric_count
+from sitegen.decode.times import seconds_of
 from sitegen.model import Checkpoint, End, Status
-from sitegen.readers.checkpoint_files import is_weights
-from sitegen.readers.core.contract import Claim, Files, Format, Part, Points
-from sitegen.readers.core.documents import flatten, mapping
-from sitegen.readers.core.logged import Metrics, load_document, names_among, numbers_in, stated
-from sitegen.readers.core.table import TableBuilder
-from sitegen.readers.core.text import Unreadable, check_metric_count
-from sitegen.readers.core.times import seconds_of
-from sitegen.readers.core.tree import Folder
+from sitegen.readers.api import Claim, Files, Format, Part, Points
+from sitegen.readers.common.logged import Metrics, load_document, names_among, numbers_in, stated
+from sitegen.readers.common.tree import Folder
+from sitegen.readers.common.weights import is_weights
 
 _FILES = ("run.json", "config.json", "metrics.json", "info.json", "cout.txt")
 _STATUSES: dict[str, Status] = {"COMPLETED": "finished", "FAILED": "failed"}

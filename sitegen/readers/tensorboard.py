@@ -8,12 +8,12 @@ from typing import Any
 
 import jiter
 
+from sitegen.decode import events
+from sitegen.decode.documents import flatten, mapping
 from sitegen.model import Plan, Split
-from sitegen.readers.core import events
-from sitegen.readers.core.contract import Claim, Files, Format, Part, Points, Precision, Refusal
-from sitegen.readers.core.documents import flatten, mapping
-from sitegen.readers.core.logged import SETTINGS_FILES, count, load_settings, settings_beside
-from sitegen.readers.core.tree import File, Folder
+from sitegen.readers.api import Claim, Files, Format, Part, Points, Precision, Refusal
+from sitegen.readers.common.logged import SETTINGS_FILES, count, load_settings, settings_beside
+from sitegen.readers.common.tree import File, Folder
 
 EVENTS = "*tfevents*"
 

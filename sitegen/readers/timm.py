@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 
 from sitegen.model import Checkpoint, Plan
-from sitegen.readers.checkpoint_files import size_on_disk
-from sitegen.readers.core.contract import Claim, Files, Format, Part, end_by_plan
-from sitegen.readers.core.logged import (
+from sitegen.readers.api import Claim, Files, Format, Part, end_by_plan
+from sitegen.readers.common.logged import (
     best_step,
     count,
     last_whole,
@@ -16,7 +15,8 @@ from sitegen.readers.core.logged import (
     table_series,
     track,
 )
-from sitegen.readers.core.tree import File, Folder
+from sitegen.readers.common.tree import File, Folder
+from sitegen.readers.common.weights import size_on_disk
 
 _HEADER = re.compile(rb"\bepoch\b.*\btrain_loss\b.*\beval_(?:top1|map)\b", re.IGNORECASE)
 _SAVES = ("checkpoint-*.pth.tar", "model_best.pth.tar", "last.pth.tar")

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from sitegen.decode.table import Table, parse_table, table_from_rows
 from sitegen.model import Checkpoint, End, Floats, Plan
-from sitegen.readers.checkpoint_files import size_on_disk
-from sitegen.readers.core.contract import Claim, Files, Format, Part, Precision, end_by_plan
-from sitegen.readers.core.logged import (
+from sitegen.readers.api import Claim, Files, Format, Part, Precision, end_by_plan
+from sitegen.readers.common.logged import (
     Metrics,
     count,
     last_whole,
@@ -19,8 +19,8 @@ from sitegen.readers.core.logged import (
     table_series,
     track,
 )
-from sitegen.readers.core.table import Table, parse_table, table_from_rows
-from sitegen.readers.core.tree import Folder
+from sitegen.readers.common.tree import Folder
+from sitegen.readers.common.weights import size_on_disk
 from sitegen.readers.tensorboard import EVENTS, read_events
 
 _SETTINGS = ("args.yaml", "opt.yaml", "hyp.yaml")

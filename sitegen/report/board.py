@@ -4,7 +4,7 @@ from typing import Any
 
 from sitegen.analysis.formatting import duration
 from sitegen.analysis.results import Card, Group
-from sitegen.analysis.spread import t95
+from sitegen.comparison.spread import t95
 from sitegen.report.scripts import data_script
 from sitegen.report.templating import show, spark_points
 

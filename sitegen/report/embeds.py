@@ -14,11 +14,11 @@ import yaml
 
 from sitegen.analysis.formatting import nearest
 from sitegen.analysis.results import Group
+from sitegen.comparison.entries import entries as leaderboard_entries
+from sitegen.comparison.ranking import rankings
+from sitegen.discovery.ids import matches_any
 from sitegen.errors import SitegenError
 from sitegen.exports import tables
-from sitegen.exports.entries import entries as leaderboard_entries
-from sitegen.exports.leaderboard import rankings
-from sitegen.ingest.ids import matches_any
 from sitegen.report.addresses import page_path
 from sitegen.report.run_page import Entry
 from sitegen.report.templating import template

@@ -39,9 +39,9 @@ def build_site(settings: Settings, output: Path, progress: Progress | None = Non
         tempfile.TemporaryDirectory() as scratch,
     ):
         sources = pipeline.find_sources(settings, [output])
-        from sitegen.site import assembly  # only now, while Bokeh is being imported too
+        from sitegen.site import mkdocs_internals  # only now, while Bokeh is being imported too
 
-        converter = assembly.PageConverter(config_text)
+        converter = mkdocs_internals.PageConverter(config_text)
         converter.prepare()
         writer = Writer(settings, cache, site, converter)
         generated = write_runs(writer, sources, progress)
@@ -49,7 +49,7 @@ def build_site(settings: Settings, output: Path, progress: Progress | None = Non
         docs, built = Path(scratch, "docs"), Path(scratch, "site")
         Writer(settings, cache, docs).write(_navigation_pages(generated, own_files, settings))
         ids = [*(card.id for card in generated.cards), *generated.folders]
-        generated.warnings = assembly.assemble(
+        generated.warnings = mkdocs_internals.assemble(
             config_text,
             docs,
             built,

@@ -9,9 +9,9 @@ from pathlib import Path
 import sitegen
 from sitegen import pipeline
 from sitegen.analysis.card import catalogue, check_headline
-from sitegen.analysis.groups import find_groups, varying_settings
 from sitegen.analysis.results import Card, Group
-from sitegen.ingest.discover import Source
+from sitegen.comparison.groups import find_groups, varying_settings
+from sitegen.discovery.discover import Source
 from sitegen.model import Problem
 from sitegen.report import assets
 from sitegen.report.addresses import page_path

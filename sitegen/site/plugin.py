@@ -19,15 +19,15 @@ from mkdocs.structure.pages import Page
 
 from sitegen import pipeline
 from sitegen.errors import SitegenError
+from sitegen.publishing.guard import refuse_wiping_deploy
 from sitegen.report import assets
 from sitegen.report.overviews import compare_page, home_page
 from sitegen.settings import Settings, parse_settings
 from sitegen.site import write_ups
-from sitegen.site.assembly import OVERRIDES, add_search_entries
 from sitegen.site.figure_script import writing_figures
 from sitegen.site.generate import Generated, Writer, open_cache, write_overviews, write_runs
+from sitegen.site.mkdocs_internals import OVERRIDES, add_search_entries
 from sitegen.site.project import MARKDOWN_EXTENSIONS
-from sitegen.site.publish_guard import refuse_wiping_deploy
 
 log = get_plugin_logger("sitegen")
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from mkdocs.livereload import LiveReloadServer
 
+from sitegen.discovery.discover import discover
 from sitegen.errors import SitegenError
-from sitegen.ingest.discover import discover
 from sitegen.settings import Settings
 from sitegen.site.build import build_site
 from sitegen.site.generate import Generated

@@ -5,8 +5,8 @@ from math import nan
 import pytest
 from analysis_helpers import run_of
 
+from sitegen.comparison.ranking import rank_runs
 from sitegen.errors import SitegenError
-from sitegen.exports.leaderboard import rank_runs
 from sitegen.exports.tables import to_csv, to_latex, to_markdown
 from sitegen.model import End, Labels
 from sitegen.settings import Settings

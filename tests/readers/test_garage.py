@@ -1,7 +1,7 @@
 import math
 
 import pytest
-from ingest_helpers import attempt_lengths, dowel_log, load, load_one, write_events
+from discovery_helpers import attempt_lengths, dowel_log, load, load_one, write_events
 from site_helpers import write
 
 RETURN = "Task #0/AverageReturn"

@@ -2,7 +2,7 @@ import json
 import math
 
 import pytest
-from ingest_helpers import (
+from discovery_helpers import (
     START,
     attempt_lengths,
     live_steps,
@@ -14,8 +14,8 @@ from ingest_helpers import (
 )
 from site_helpers import write
 
-from sitegen.readers import huggingface_history
-from sitegen.readers.console import console_parts
+from sitegen.readers.huggingface import history as huggingface_history
+from sitegen.readers.printed.captured import console_parts
 
 CLOSING = {"step": 100, "epoch": 1.0, "train_loss": 1.4, "train_runtime": 60.5, "total_flos": 0}
 LAUNCH = "runs/Nov14_22-13-20_box"

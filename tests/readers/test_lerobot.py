@@ -2,7 +2,7 @@ import json
 import shutil
 
 import pytest
-from ingest_helpers import lerobot_line, lerobot_log, live_steps, load, load_one
+from discovery_helpers import lerobot_line, lerobot_log, live_steps, load, load_one
 from site_helpers import write
 
 CONFIG = {"policy": {"type": "act"}, "steps": 4000, "log_freq": 200, "save_freq": 2000, "seed": 7}

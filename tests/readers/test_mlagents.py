@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from ingest_helpers import START, live_steps, load, load_one, write_events
+from discovery_helpers import START, live_steps, load, load_one, write_events
 from site_helpers import write
 
 REWARD = "Environment/Cumulative Reward"

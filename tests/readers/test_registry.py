@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
-from formats_helpers import FIXTURES, framed, read_runs, scalar_event, write
+from readers_helpers import FIXTURES, framed, read_runs, scalar_event, write
 
 from sitegen.analysis.card import make_card
 from sitegen.readers.registry import FORMATS

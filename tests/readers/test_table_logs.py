@@ -1,7 +1,7 @@
 """Keras's CSVLogger, and tables from writers that nobody knows."""
 
 import pytest
-from formats_helpers import curve, only_run, read_runs, write
+from readers_helpers import curve, only_run, read_runs, write
 
 
 def test_keras_fits_appended_to_one_file(tmp_path):

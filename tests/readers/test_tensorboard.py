@@ -1,5 +1,5 @@
 import pytest
-from ingest_helpers import START, live_steps, load, load_one, write_events
+from discovery_helpers import START, live_steps, load, load_one, write_events
 from site_helpers import write
 
 

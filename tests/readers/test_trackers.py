@@ -7,9 +7,9 @@ import sys
 from contextlib import closing
 
 import pytest
-from formats_helpers import FIXTURES, curve, only_run, read_runs, wandb_file, wandb_row, write
+from readers_helpers import FIXTURES, curve, only_run, read_runs, wandb_file, wandb_row, write
 
-from sitegen.readers.core.wandb_schema import Record
+from sitegen.readers.wandb.schema import Record
 
 LAUNCH = "wandb/run-20240101_120000-abc"
 

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from formats_helpers import (
+from readers_helpers import (
     FIXTURES,
     curve,
     framed,

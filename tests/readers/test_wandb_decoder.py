@@ -1,11 +1,11 @@
 import pytest
-from formats_helpers import cells, seeded, wandb_file, wandb_row
 from hypothesis import given
 from hypothesis import strategies as st
+from readers_helpers import cells, seeded, wandb_file, wandb_row
 
-from sitegen.readers.core.text import Unreadable
-from sitegen.readers.core.wandb_log import read_wandb
-from sitegen.readers.core.wandb_schema import HistoryItem, Record
+from sitegen.decode.text import Unreadable
+from sitegen.readers.wandb.log import read_wandb
+from sitegen.readers.wandb.schema import HistoryItem, Record
 
 # The padding makes rows straddle blocks, and one row longer than two blocks.
 ROWS = [wandb_row(n, {"loss": n / 8, "pad": "x" * (70_000 if n == 9 else 3000)}) for n in range(30)]

@@ -2,7 +2,7 @@ import shutil
 import sys
 
 from site_helpers import ROOT, catalogue, run
-from vault_helpers import git
+from store_helpers import git
 
 
 def test_a_wheel_from_a_git_url_builds_a_site_outside_the_checkout(tmp_path):

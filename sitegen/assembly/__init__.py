@@ -1,0 +1,1 @@
+"""Makes one run of the parts that readers return: clocks, attempts, restarts and copies."""

@@ -1,0 +1,1 @@
+"""Conclusions about many runs: groups, studies, rankings and statistics."""

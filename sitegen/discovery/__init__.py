@@ -1,0 +1,1 @@
+"""Finds the runs below RUNS, and the files of each."""

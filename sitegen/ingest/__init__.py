@@ -1,1 +1,0 @@
-"""From folders to runs: discovery, ids, merging sources and telling attempts apart."""

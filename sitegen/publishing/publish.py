@@ -1,0 +1,83 @@
+"""`sitegen publish`: add runs to the site on a branch that other people publish to as well."""
+
+import hashlib
+import os
+import tempfile
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from sitegen.errors import SitegenError
+from sitegen.publishing.branch import Branch, ask_git, remote_url
+from sitegen.publishing.draft import Draft, Request, make_draft
+from sitegen.store.cache import cache_folder
+from sitegen.store.shelf import lock_for
+
+_ATTEMPTS = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Published:
+    draft: Draft
+    pushed: bool  # False: declined, or the site was up to date
+    up_to_date: bool = False
+
+
+def find_branch(folder: Path, remote: str, name: str) -> Branch:
+    if ask_git(folder, "rev-parse", "--git-dir") is None:
+        raise SitegenError(
+            "This folder is not in a git repository, or git is not installed. "
+            "Publish from a clone of the repository that is to hold the site."
+        )
+    if remote_url(folder, remote) is None:
+        raise SitegenError(
+            f"This repository has no remote {remote}. Add it with `git remote add {remote} URL`, "
+            "or name another with --remote."
+        )
+    if ask_git(folder, "check-ref-format", f"refs/heads/{name}") is None:
+        raise SitegenError(f"{name!r} cannot be a branch's name. Give --branch another.")
+    return Branch(folder, remote, name)
+
+
+def publish(request: Request, branch: Branch, approve: Callable[[Draft], bool]) -> Published:
+    """If someone else pushes first, starts again from their site."""
+    approved: set[tuple[str, str]] | None = None
+    for _ in range(_ATTEMPTS):
+        head = branch.head()
+        files = branch.fetch(head) if head else {}
+        with tempfile.TemporaryDirectory(prefix="sitegen-") as scratch:
+            mirror = _mirror(branch) if request.settings.cache else Path(scratch, "mirror")
+            with lock_for(mirror):
+                draft = make_draft(request, branch, files, mirror / "archive", Path(scratch))
+            tree = draft.kept | branch.store(draft.written)
+            if tree == files:
+                return Published(draft, pushed=False, up_to_date=True)
+            changes = set(draft.changes())
+            if (approved is None or not changes <= approved) and not approve(draft):
+                return Published(draft, pushed=False)
+            approved = changes
+            commit = branch.commit(tree, head, _message(draft), Path(scratch, "index"))
+        try:
+            branch.push(commit)
+        except SitegenError:
+            if branch.head() == head:
+                raise
+        else:
+            return Published(draft, pushed=True)
+    raise SitegenError(f"Others kept pushing to {branch} first. Nothing was lost; try again.")
+
+
+def _mirror(branch: Branch) -> Path:
+    """With the records always in one place, the cache spares reading the unchanged ones."""
+    address = f"{remote_url(branch.repository, branch.remote)} {branch.name}"
+    return cache_folder() / "published" / hashlib.sha256(os.fsencode(address)).hexdigest()[:32]
+
+
+def _message(draft: Draft) -> str:
+    changes = draft.changes()
+    counts = Counter(action for _, action in changes)
+    subject = ", ".join(f"{count} {action}" for action, count in counts.items()) or "site rebuilt"
+    return "\n".join(
+        [f"Publish runs: {subject}", "", *(f"{action} {name}" for name, action in changes)]
+    )

@@ -1,0 +1,96 @@
+"""Any CSV, TSV or JSON-lines log with a step, iteration or epoch column."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import combinations
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from sitegen.readers.api import Claim, Files, Format, Part
+from sitegen.readers.common.logged import (
+    SETTINGS_FILES,
+    load_settings,
+    load_table,
+    settings_beside,
+    stated,
+)
+from sitegen.readers.common.tree import File, Folder
+from sitegen.readers.table_logs.meaning import parts_of
+from sitegen.readers.table_logs.sniffing import first_rows, is_training_log
+
+_EXTENSIONS = ("csv", "tsv", "jsonl", "ndjson", "json", "txt", "log")
+# A log with such a name describes its folder. Any other name is taken as a run's own.
+_USUAL_NAME = re.compile(
+    r"(?:(train|training|val|valid|validation|eval|test)[-_. ]?)?"
+    r"(?:logs?|metrics|history|progress|results?|stats|loss|losses|scalars|summary)?\.\w+",
+    re.IGNORECASE,
+)
+_NAMES_A_SPLIT = re.compile(r"train|val|eval|test", re.IGNORECASE)
+_LOG_FOLDERS = ("log", "logs", "csv", "metrics")
+PATTERNS = tuple(f"*.{extension}" for extension in _EXTENSIONS)
+
+
+def claim_logs(folder: Folder, is_log: Callable[[str, bytes], bool]) -> Iterator[Claim]:
+    usual = (File(folder, name) for name in sorted(filter(_USUAL_NAME.fullmatch, folder.free)))
+    texts = (file for file in usual if file.name.endswith(_EXTENSIONS))
+    if logs := [file for file in texts if is_log(file.name, file.peek(2**16))]:
+        joins = folder.parent if folder.name in _LOG_FOLDERS else None
+        yield Claim(folder, logs + settings_beside(folder), joins=joins, several=True)
+
+
+def _is_log(name: str, head: bytes) -> bool:
+    return is_training_log(name, first_rows(head))
+
+
+def read_logs(files: Files) -> Iterator[Part]:
+    settings = [] if files.key else files.named(*SETTINGS_FILES)
+    config = load_settings(files, *SETTINGS_FILES) if settings else {}
+    logs = [name for name in files.names if name not in settings]
+    parts = []
+    for name in logs:
+        path = PurePosixPath(name)
+        usual = _USUAL_NAME.fullmatch(path.name)
+        split = usual[1] if usual and len(logs) > 1 else None
+        for part in parts_of(load_table(files, name), path.stem):
+            part.log, part.config = path.name, config | part.config
+            part.provenance = stated(seed=part.config.get("seed"))
+            if split:  # train.csv and val.csv may each have a `loss`
+                part.series = {
+                    metric if _NAMES_A_SPLIT.match(metric) else f"{split}/{metric}": points
+                    for metric, points in part.series.items()
+                }
+            parts.append(part)
+    by_key = defaultdict(list)
+    for part in parts:
+        by_key[part.key].append(part)
+    pairs = (pair for own in by_key.values() for pair in combinations(own, 2))
+    rivals = {one for pair in pairs if _disagree(*pair) for one in pair}
+    for part in rivals:  # nothing shows that one is a later attempt at the other
+        part.series = {f"{part.log}/{metric}": points for metric, points in part.series.items()}
+    yield from parts
+
+
+def _disagree(first: Part, second: Part) -> bool:
+    """Whether two tables give one metric other values at a step, by more than rounding."""
+    for name in first.series.keys() & second.series.keys():
+        one, other = first.series[name], second.series[name]
+        if one.step is not None and other.step is not None and one.unit == other.unit:
+            _, here, there = np.intersect1d(one.step, other.step, return_indices=True)
+            same = np.isclose(one.value[here], other.value[there], 0.01, 1e-3, equal_nan=True)
+            if 2 * np.count_nonzero(same) < len(same):
+                return True
+    return False
+
+
+FORMAT = Format(
+    name="table",
+    title="Table log",
+    reads="the numeric columns of any CSV, TSV or JSON-lines file with a step, iteration, "
+    "episode or epoch column; a `config` or `args` file beside it",
+    read=read_logs,
+    patterns=PATTERNS,
+    claim=lambda folder: claim_logs(folder, _is_log),
+    recognises=_is_log,
+)

@@ -1,0 +1,152 @@
+"""Telling a training log from a data set, by the first rows of a table."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import islice, pairwise
+from typing import Any
+
+import jiter
+
+from sitegen.decode.documents import json_lines
+from sitegen.decode.header import find_header, split_cells
+from sitegen.decode.table import (
+    is_json_columns,
+    is_json_lines,
+    is_json_list,
+    number,
+    rows_of_columns,
+)
+from sitegen.decode.text import Unreadable, decode
+from sitegen.model import Unit
+
+Row = dict[str, Any]
+
+# A column's name is compared by its letters, without a group such as `train/` before it.
+_STEP_NAMES: dict[Unit, str] = {
+    "environment step": "totaltimesteps totalenvsteps totalenvinteracts envsteps envstep "
+    "timesteps timestep frames",
+    "step": "globalstep globalsteps totalsteps trainstep trainingstep step steps numsteps",
+    "update": "numupdates updates update",
+    "iteration": "trainingiteration iteration iterations iter iters itr round generation",
+    "episode": "episode episodes",
+}
+_EPOCH_NAMES = ("epoch", "epochs", "epochnum", "currentepoch")
+_MENTIONS_AXIS = re.compile(rb"step|epoch|ite?r|update|episode|frames|round|generation|loss")
+_LOSS = re.compile(r"loss", re.IGNORECASE)
+_METRIC = re.compile(
+    r"loss|acc(?:ura|$|[\W_\d])|reward|return|score|error|perplex|learning.?rate|precision|recall"
+    r"|(?<![a-z])(?:lr|f1|auc|m?ap|m?iou|dice|r?mse|mae|ppl|bleu|psnr|fid|kl|nll|elbo|value)(?![a-z])",
+    re.IGNORECASE,
+)
+_SAMPLE = re.compile(
+    r"(?:obs|observations?|actions?|(?:next_)?states?|labels?|targets?|text|sentence|prompt"
+    r"|question|answer|image|(?:file_?)?(?:name|path)|features?)(?:[_ ]?\d+)?",
+    re.IGNORECASE,
+)
+_DATA_NAME = re.compile(r"(?<![a-z])(?:data(?:set)?|samples?|predictions?)(?![a-z])", re.IGNORECASE)
+_SPLIT = re.compile(r"^(?:train(?:ing)?|val(?:id(?:ation)?)?|test)")
+_HISTORY = re.compile(r"hist|log|loss|curve", re.IGNORECASE)
+_AS_A_NUMBER = str.maketrans(",", ".", " \xa0\u202f")
+_ROWS = 40
+_IN_ORDER = 0.8
+_LARGEST_EPOCH = 1e8  # beyond it, a column named epoch holds Unix times
+
+
+@lru_cache(maxsize=4096)
+def letters(name: str) -> str:
+    return re.sub(
+        r"[^a-z0-9]", "", re.sub(r"^(?:train|trainer|time|global|misc)/", "", name.lower())
+    )
+
+
+def column_named(names: Iterable[str], wanted: Iterable[str]) -> str | None:
+    known = {letters(name): name for name in reversed(list(names))}
+    return next((known[name] for name in wanted if name in known), None)
+
+
+def step_columns(names: Iterable[str]) -> list[tuple[str, Unit]]:
+    """The columns that may count steps, the finest first."""
+    known = {letters(name): name for name in reversed(list(names))}
+    wanted = ((word, unit) for unit, words in _STEP_NAMES.items() for word in words.split())
+    return [(known[word], unit) for word, unit in wanted if word in known]
+
+
+def epoch_column(names: Iterable[str]) -> str | None:
+    return column_named(names, _EPOCH_NAMES)
+
+
+def first_rows(head: bytes) -> list[Row]:
+    """Empty if these bytes open no table."""
+    if b"\0" in head[:200] or not _MENTIONS_AXIS.search(head.lower()):
+        return []
+    text = decode(head)
+    try:
+        if is_json_list(text):
+            rows = jiter.from_json(text.encode(), partial_mode=True)[:_ROWS]
+            return [row for row in rows if isinstance(row, dict)]
+        if is_json_columns(text):
+            lists = jiter.from_json(text.encode(), partial_mode=True).items()
+            first = {name: cells[:_ROWS] for name, cells in lists if isinstance(cells, list)}
+            return list(rows_of_columns(first))
+        if is_json_lines(text):
+            return list(islice(json_lines(text, []), _ROWS))
+        header = find_header(text)
+    except (Unreadable, ValueError):
+        return []
+    if header is None:
+        return []
+    lines = filter(str.strip, text[header.end :].split("\n", 3 * _ROWS)[: 3 * _ROWS])
+    cells = (split_cells(line, header.separator) for line in islice(lines, _ROWS))
+    plain = ([cell.translate(_AS_A_NUMBER) for cell in row] for row in cells)
+    return [dict(zip(header.names, row, strict=False)) for row in plain]
+
+
+def is_training_log(name: str, rows: list[Row]) -> bool:
+    """It has an axis that counts upwards, and numbers that read as measurements of a training."""
+    if len(rows) == 1 and name.endswith(".json"):
+        return False  # settings or results that happen to fit on one line
+    columns = dict.fromkeys(key for row in rows for key in row)
+    numeric = [key for key in columns if any(number(row.get(key)) is not None for row in rows)]
+    axes = [key for key, _ in step_columns(numeric)] + list(filter(None, [epoch_column(numeric)]))
+    counts = [values for key in axes if _counts_upwards(key, values := _numbers(rows, key))]
+    measured = [key for key in numeric if key not in axes]
+    if not axes:
+        return len(rows) > 1 and _is_history(name, [key for key in columns if key], numeric)
+    if not counts or not measured:
+        return False
+    if any(map(_LOSS.search, measured)):
+        return True
+    is_long_form = any(letters(key) == "value" for key in measured)
+    if any(map(_SAMPLE.fullmatch, columns)) and not is_long_form:
+        return False
+    if any(map(_METRIC.search, measured)):
+        return True
+    one_row_a_step = any(len(set(values)) == len(rows) for values in counts)
+    return one_row_a_step and not _DATA_NAME.search(name)
+
+
+def _is_history(name: str, columns: list[str], numeric: list[str]) -> bool:
+    """A row an epoch with no column to count them: each quantity for training and validation."""
+    quantities = Counter(_SPLIT.sub("", letters(key)) for key in columns)
+    lone = {key for key, times in quantities.items() if times == 1} - {"lr", "learningrate"}
+    has_losses = quantities["loss"] > 1 or quantities["losses"] > 1
+    return has_losses and not lone and set(columns) <= set(numeric) and bool(_HISTORY.search(name))
+
+
+def _numbers(rows: list[Row], key: str) -> list[float]:
+    return [value for row in rows if (value := number(row.get(key))) is not None]
+
+
+def _counts_upwards(name: str, values: list[float]) -> bool:
+    """A return to the lowest value is a restart, and keeps the order."""
+    lowest = min(values)
+    if not lowest >= -1 or (letters(name) in _EPOCH_NAMES and max(values) > _LARGEST_EPOCH):
+        return False
+    if letters(name) == "epochs" and any(a == b for a, b in pairwise(values)):
+        return False  # a setting, in a table with one row for each run
+    if len(values) > 2 and all(later < earlier for earlier, later in pairwise(values)):
+        return True  # the latest row is first
+    in_order = sum(later >= earlier or later == lowest for earlier, later in pairwise(values))
+    return in_order >= _IN_ORDER * (len(values) - 1)

@@ -1,0 +1,208 @@
+"""Weights & Biases run folders, online and offline."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from sitegen.decode.documents import flatten, mapping
+from sitegen.decode.table import Table
+from sitegen.decode.text import read_console
+from sitegen.decode.times import seconds_of
+from sitegen.model import End, Floats, Unit
+from sitegen.readers.api import Claim, Files, Format, Part, Refusal
+from sitegen.readers.common.crash import crash_in
+from sitegen.readers.common.logged import (
+    Metrics,
+    load_document,
+    load_settings,
+    load_table,
+    names_among,
+    numbers_in,
+    stated,
+    table_series,
+)
+from sitegen.readers.common.tree import Folder
+from sitegen.readers.printed.captured import console_parts
+from sitegen.readers.tensorboard import EVENTS, read_events
+
+if TYPE_CHECKING:
+    from sitegen.readers.wandb.log import WandbLog
+
+_LAUNCH = re.compile(r"(?:offline-|dry)?run-\d{8}_\d{6}-(.+)")
+_METADATA, _SUMMARY, _HISTORY = "wandb-metadata.json", "wandb-summary.json", "wandb-history.jsonl"
+_TEXT_FILES = (_METADATA, _SUMMARY, _HISTORY, "config.yaml", "output.log")
+_STEP_KEYS = ("trainer/global_step", "train/global_step", "global_step", "step", "train/step")
+_EPOCH_KEYS = ("epoch", "train/epoch")
+_AGGREGATES = ("min", "max", "mean", "best", "last", "first")
+_INTERRUPTED = 255
+
+
+def _claim(folder: Folder) -> Iterator[Claim | Refusal]:
+    launch = folder.up() if folder.name == "files" else folder
+    named = _LAUNCH.fullmatch(launch.name)
+    binaries = launch.find("*.wandb")
+    has_text = not folder.names.isdisjoint(_TEXT_FILES[:3])
+    if not named and not has_text and "files" not in launch.children:
+        yield from (Claim(folder, [file], key=file.name) for file in folder.find("*.wandb"))
+        return
+    if not (named or binaries or has_text):
+        return
+    saved = launch.children.get("files", launch)
+    own = binaries + saved.find(*_TEXT_FILES)
+    if not binaries and _HISTORY not in saved.names:
+        own += saved.find_below(EVENTS)
+    if named and launch.parent:
+        # Only a folder with one W&B run is that run's output folder, not a project's.
+        ids = (match[1] for match in map(_LAUNCH.fullmatch, launch.parent.children) if match)
+        alone = all(other == named[1] for other in ids)
+        yield Claim(launch.parent, own, named[1], launch.parent.parent if alone else None)
+    else:
+        yield Claim(launch, own)
+    copies = (
+        launch.find_below(EVENTS, "*.log", "*.jsonl", "*.table.json") if saved != launch else []
+    )
+    yield Refusal(copies, "it is one of W&B's own logs or copies")
+
+
+def _read(files: Files) -> Iterator[Part]:
+    launches: dict[str, list[str]] = {}
+    for name in files.names:
+        folders = (part for part in name.split("/") if _LAUNCH.fullmatch(part))
+        launches.setdefault(next(folders, "").removeprefix("offline-"), []).append(name)
+    for _, names in sorted(launches.items()):
+        yield from _read_launch(replace(files, names=names))
+
+
+def _read_launch(files: Files) -> Iterator[Part]:
+    from sitegen.readers.wandb.log import without_media  # protobuf is slow to import
+
+    log = _load(files)
+    config = {key: value for key, value in log.config.items() if not key.startswith("_wandb")}
+    part = Part(_series(log), "history", config=config, started=log.started)
+    part.title, part.tags = log.name or None, log.tags
+    part.begins = "resume" if log.resumed else None
+    _add_metadata(part, log.metadata, files)
+    results = numbers_in(without_media(log.summary))
+    part.duration = results.get("_runtime", results.get("_wandb.runtime"))
+    part.summary = {name: value for name, value in results.items() if _is_result(name, log, part)}
+    if files.named("*.wandb"):
+        part.end = _end(log.exit_code)
+    yield part
+    yield from read_events(files)
+    for name in files.named("output.log"):
+        with files.reading(name) as path:
+            text = read_console(path)
+            part.end = part.end or crash_in(text)
+            yield from _printed(console_parts(text, files, name), part)
+
+
+def _printed(parts: list[Part], history: Part) -> list[Part]:
+    """The console's rounded copies of what the history holds add nothing."""
+    logged = {*history.series, *(name.rpartition("/")[2] for name in history.series)}
+    for part in parts:
+        part.series = {name: points for name, points in part.series.items() if name not in logged}
+    return parts
+
+
+def _load(files: Files) -> "WandbLog":
+    """The binary log, completed by the text files that an online run writes beside it."""
+    from sitegen.readers.wandb.log import WandbLog, read_wandb
+
+    log = WandbLog()
+    for name in files.named("*.wandb"):
+        with files.reading(name) as path:
+            log = read_wandb(path)
+            if log.damage:
+                files.problem(name, log.damage)
+    for name in files.named(_HISTORY):
+        log.history = log.history if log.history.length else load_table(files, name)
+    wrapped = load_document(files, "config.yaml").items()
+    log.config |= flatten({key: one["value"] for key, one in wrapped if "value" in mapping(one)})
+    log.summary |= load_settings(files, _SUMMARY)
+    log.metadata |= load_document(files, _METADATA)
+    return log
+
+
+def _series(log: "WandbLog") -> Metrics:
+    """Each metric on the axis declared for it, else on a logged step, else on W&B's own."""
+    history = log.history
+    time = history.pop("_timestamp")
+    steps = {name: history.dense(name) for name in _axis_keys(log) if name in history.columns}
+    epoch = next((steps[name] for name in _EPOCH_KEYS if name in steps), None)
+    by_axis: dict[str | None, Table] = {}
+    for name, column in history.columns.items():
+        if name not in steps and not name.startswith("_"):
+            keys = (
+                key for key in (_declared_axis(name, log), *_STEP_KEYS, "_step") if key in steps
+            )
+            axis = next((key for key in keys if _are_whole(steps[key][column.rows])), None)
+            by_axis.setdefault(axis, Table()).columns[name] = column
+    series: Metrics = {}
+    for axis, table in by_axis.items():
+        unit: Unit = "epoch" if axis and "epoch" in axis.lower() else "step"
+        series |= table_series(table, steps.get(axis or ""), unit, epoch, time)
+    for name, goal in log.goals.items():
+        if name in series:
+            series[name].goal = goal
+    return series
+
+
+def _are_whole(steps: Floats) -> bool:
+    return np.array_equal(steps, steps.round())
+
+
+def _axis_keys(log: "WandbLog") -> set[str]:
+    return {"_step", *_STEP_KEYS, *_EPOCH_KEYS, *log.step_metrics.values()}
+
+
+def _declared_axis(name: str, log: "WandbLog") -> str:
+    declared = log.step_metrics
+    globs = [glob for glob in declared if glob.endswith("*") and name.startswith(glob[:-1])]
+    return declared.get(name) or declared.get(max(globs, key=len, default=""), "")
+
+
+def _is_result(name: str, log: "WandbLog", part: Part) -> bool:
+    metric, _, aggregate = name.rpartition(".")
+    derived = aggregate in _AGGREGATES and metric in part.series
+    return not (name.startswith("_") or derived or name in _axis_keys(log))
+
+
+def _add_metadata(part: Part, metadata: dict[str, Any], files: Files) -> None:
+    git = mapping(metadata.get("git"))
+    program, arguments = metadata.get("codePath") or metadata.get("program"), metadata.get("args")
+    words = [program, *arguments] if program and isinstance(arguments, list) else []
+    part.provenance = stated(
+        command=shlex.join(map(str, words)),
+        commit=git.get("commit"),
+        repository=git.get("remote"),
+        seed=part.config.get("seed"),
+        python_version=metadata.get("python"),
+    )
+    part.private_words = names_among(*map(metadata.get, ("host", "username", "entity")))
+    for name in files.named(_METADATA):
+        with files.reading(name):
+            if started := metadata.get("startedAt"):
+                part.started = seconds_of(started)
+
+
+def _end(exit_code: int | None) -> End:
+    if exit_code is None:
+        return End("incomplete", "W&B recorded no exit: it is still running or was killed.")
+    if exit_code == _INTERRUPTED:
+        return End("incomplete", "W&B recorded that it was interrupted.")
+    return End("failed" if exit_code else "finished", f"W&B recorded exit code {exit_code}.")
+
+
+FORMAT = Format(
+    name="wandb",
+    title="Weights & Biases",
+    reads="history, settings, summary and exit code from `run-<id>.wandb`, or the text files "
+    "beside it; resumed launches as one run; a trainer's console output in `output.log`",
+    read=_read,
+    patterns=("*.wandb", *_TEXT_FILES),
+    claim=_claim,
+)
