@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: [".venv/", "site/", "build/"] },
+  { ignores: [".venv/", "site/", "build/", "theme/dist/"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },
@@ -17,4 +17,5 @@ export default [
       ],
     },
   },
+  { files: ["tests/js/**", "theme/bundle.js"], languageOptions: { globals: globals.node } },
 ];

@@ -1,7 +1,6 @@
 """The styles and scripts that all pages share."""
 
 import json
-import re
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -17,15 +16,13 @@ BOARD = f"{FOLDER}/board.js"
 # Material's offline plugin loads a polyfill from another host unless one has this name.
 SEARCH_WORKER = f"{FOLDER}/iframe-worker.js"
 
-_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
-
 
 def shared_files() -> dict[str, bytes]:
     styles = sorted((THEME / "styles").glob("[0-9]*.css"))
     return {
         STYLE: "\n".join(path.read_text("utf-8") for path in styles).encode(),
         STANDALONE_STYLE: (THEME / "styles/standalone.css").read_bytes(),
-        SCRIPT: _bundle("main.js").encode(),
+        SCRIPT: (THEME / "dist/sitegen.js").read_bytes(),
         f"{FOLDER}/bokeh.min.js": (
             _package("bokeh") / "server/static/js/bokeh.min.js"
         ).read_bytes(),
@@ -34,29 +31,12 @@ def shared_files() -> dict[str, bytes]:
     }
 
 
-def _bundle(entry: str) -> str:
-    """The modules as one classic script, since `file://` pages cannot load modules.
-
-    They share one scope, in which a name defined twice is a syntax error.
-    """
-    bodies: dict[str, str] = {}
-
-    def add(name: str) -> None:
-        source = (THEME / "scripts" / name).read_text("utf-8")
-        for imported in _IMPORT.findall(source):
-            if imported not in bodies:
-                add(imported)
-        bodies[name] = re.sub("^export ", "", _IMPORT.sub("", source), flags=re.MULTILINE)
-
-    add(entry)
-    return '"use strict";\n{\n' + "".join(bodies.values()) + "}\n"
-
-
 def _search_worker() -> str:
     worker = next((_package("material") / "templates/assets/javascripts/workers").glob("*.js"))
     source = worker.read_text("utf-8").partition("//# sourceMappingURL")[0]
     arguments = f"{json.dumps(worker.name)}, {json.dumps(source)}"
-    return _bundle("search-worker.js")[: -len("}\n")] + f"adoptSearchWorker({arguments});\n}}\n"
+    script = (THEME / "dist/search-worker.js").read_text("utf-8")
+    return f"{script}sitegenSearch.adoptSearchWorker({arguments});\n"
 
 
 def _package(name: str) -> Path:

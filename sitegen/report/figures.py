@@ -1,7 +1,7 @@
 """The kinds of Bokeh figure. A page fills a copy of one with data when it scrolls into view.
 
 Bokeh's Python takes tens of milliseconds a figure, so no figure is made per metric.
-`theme/scripts/canvas.js` finds the parts by their names.
+`theme/scripts/plot/canvas.js` finds the parts by their names.
 """
 
 import json

@@ -19,7 +19,7 @@ Place = tuple[int, int]  # a file's number, and a position in it
 
 
 def data_script(value: Any) -> bytes:
-    """The loader in `theme/scripts/load.js` takes the value from the script's element."""
+    """The loader in `theme/scripts/data/load.js` takes the value from the script's element."""
     quoted = msgspec.json.encode(strict_json(value).decode())
     return b"document.currentScript.payload=JSON.parse(" + quoted + b");\n"
 

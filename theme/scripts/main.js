@@ -1,15 +1,15 @@
 // Starts whatever the page holds.
 
-import { Board } from "./board.js";
-import { loadCatalogue } from "./catalogue.js";
-import { startComparePage } from "./compare-page.js";
+import { Board } from "./table/board.js";
+import { loadCatalogue } from "./data/catalogue.js";
+import { startComparePage } from "./pages/compare-page.js";
 import { closeOtherMenus, el } from "./dom.js";
-import { startEmbed } from "./embeds.js";
-import { showFolder } from "./folder-page.js";
-import { tick } from "./format.js";
-import { startRunPage } from "./run-page.js";
-import { addTableTools } from "./tables.js";
-import { View } from "./view.js";
+import { startEmbed } from "./pages/embeds.js";
+import { showFolder } from "./pages/folder-page.js";
+import { tick } from "./data/format.js";
+import { startRunPage } from "./pages/run-page.js";
+import { addTableTools } from "./table/tables.js";
+import { View } from "./data/view.js";
 
 const STARTERS = {
   ".sg-run": startRunPage,

@@ -1,16 +1,16 @@
 // Overlaid plots, deltas and a diff of settings for the runs named in the URL.
 
-import { Board, tickedRows } from "./board.js";
-import { loadBokeh } from "./canvas.js";
-import { groupCaveats, loadCatalogue, rowUrl, tracesByUnit } from "./catalogue.js";
-import { deltaTable, describeDeltas, settingsTable } from "./compare-tables.js";
-import { checkbox, el, fill, linkButton, menu } from "./dom.js";
-import { counted } from "./format.js";
-import { Plots, curveContent, plotAnchor, plotFigure } from "./plot.js";
-import { addTableTools } from "./tables.js";
-import { metricFilter, passesFilter, plotToolbar } from "./toolbar.js";
-import { swatch } from "./tooltip.js";
-import { View } from "./view.js";
+import { Board, tickedRows } from "../table/board.js";
+import { loadBokeh } from "../plot/canvas.js";
+import { groupCaveats, loadCatalogue, rowUrl, tracesByUnit } from "../data/catalogue.js";
+import { deltaTable, describeDeltas, settingsTable } from "../table/compare-tables.js";
+import { checkbox, el, fill, linkButton, menu } from "../dom.js";
+import { counted } from "../data/format.js";
+import { Plots, curveContent, plotAnchor, plotFigure } from "../plot/plot.js";
+import { addTableTools } from "../table/tables.js";
+import { metricFilter, passesFilter, plotToolbar } from "../plot/toolbar.js";
+import { swatch } from "../plot/tooltip.js";
+import { View } from "../data/view.js";
 
 export async function startComparePage(host) {
   loadBokeh();

@@ -1,10 +1,10 @@
 // The compare page's tables: last values with their differences, and the settings that differ.
 
-import { rowUrl } from "./catalogue.js";
-import { el } from "./dom.js";
-import { MISSING, meanAndInterval } from "./format.js";
-import { difference, spread } from "./maths.js";
-import { swatch } from "./tooltip.js";
+import { rowUrl } from "../data/catalogue.js";
+import { el } from "../dom.js";
+import { MISSING, meanAndInterval } from "../data/format.js";
+import { difference, spread } from "../data/maths.js";
+import { swatch } from "../plot/tooltip.js";
 
 function contenderTable(corner, contenders, rows) {
   const heads = contenders.map((one) =>

@@ -3,9 +3,9 @@
 // A trace is {label, color, dash, members: [series], leftOut: [series], t95}. With `t95` it is a
 // seed group, drawn as a mean. A colour is the name of a CSS variable.
 
-import { number } from "./format.js";
-import { loadColumns } from "./load.js";
-import { band, decimate, extent, nearest, smooth, within } from "./maths.js";
+import { number } from "../data/format.js";
+import { loadColumns } from "../data/load.js";
+import { band, decimate, extent, nearest, smooth, within } from "../data/maths.js";
 
 const COLORS = 7;
 const DASHES = ["solid", "dashed", "dotted", "dashdot"];

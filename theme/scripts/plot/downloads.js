@@ -1,8 +1,8 @@
 // A plot as a picture or as its points.
 
 import { Canvas } from "./canvas.js";
-import { el, saveFile } from "./dom.js";
-import { loadColumns } from "./load.js";
+import { el, saveFile } from "../dom.js";
+import { loadColumns } from "../data/load.js";
 
 /** Drawn afresh, out of sight: light whatever the page's theme, and with title and legend. */
 export async function savePicture(scene, title, type) {

@@ -1,15 +1,15 @@
 // A folder's runs at a glance: their curves overlaid and, for a sweep, results against settings.
 
-import { compareUrl, groupCaveats, tracesByUnit } from "./catalogue.js";
-import { shortSetting } from "./columns.js";
-import { el, fill } from "./dom.js";
-import { csvText, saveCsv } from "./downloads.js";
-import { counted, number } from "./format.js";
-import { extent } from "./maths.js";
-import { Plots, curveContent, plotAnchor, plotFigure } from "./plot.js";
-import { headlineOf, sortRows } from "./query.js";
-import { emptyScene, padded } from "./scene.js";
-import { plotToolbar } from "./toolbar.js";
+import { compareUrl, groupCaveats, tracesByUnit } from "../data/catalogue.js";
+import { shortSetting } from "../table/columns.js";
+import { el, fill } from "../dom.js";
+import { csvText, saveCsv } from "../plot/downloads.js";
+import { counted, number } from "../data/format.js";
+import { extent } from "../data/maths.js";
+import { Plots, curveContent, plotAnchor, plotFigure } from "../plot/plot.js";
+import { headlineOf, sortRows } from "../table/query.js";
+import { emptyScene, padded } from "../plot/scene.js";
+import { plotToolbar } from "../plot/toolbar.js";
 
 const MOST_OVERLAID = 7; // a colour each
 const MOST_HEADLINES = 4;

@@ -2,8 +2,8 @@
 
 import { parseNumber } from "./format.js";
 import { loadRun, loadScript, remembered, runUrl, siteUrl } from "./load.js";
-import { sortable } from "./query.js";
-import { styleOf } from "./scene.js";
+import { sortable } from "../table/query.js";
+import { styleOf } from "../plot/scene.js";
 
 export const loadCatalogue = remembered(async () => {
   const data = await loadScript(siteUrl("assets/sitegen/board.js"));

@@ -1,8 +1,8 @@
 // The values under the pointer, for all of a plot's lines at once.
 
-import { el, fill } from "./dom.js";
-import { meanAndInterval, number } from "./format.js";
-import { nearest } from "./maths.js";
+import { el, fill } from "../dom.js";
+import { meanAndInterval, number } from "../data/format.js";
+import { nearest } from "../data/maths.js";
 
 const MOST_ROWS = 12;
 const NEAR_PIXELS = 6;

@@ -1,6 +1,6 @@
 // The controls that all plots of a page share.
 
-import { checkbox, el, searchBox } from "./dom.js";
+import { checkbox, el, searchBox } from "../dom.js";
 
 const WEIGHTS = [0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999];
 

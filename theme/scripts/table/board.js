@@ -1,10 +1,10 @@
 // The leaderboard: a table of runs to sort, filter and tick.
 
-import { compareUrl, groupCaveats, rowUrl } from "./catalogue.js";
+import { compareUrl, groupCaveats, rowUrl } from "../data/catalogue.js";
 import { COLUMNS, columnFor } from "./columns.js";
-import { button, checkbox, el, fill, menu, searchBox } from "./dom.js";
-import { counted, number } from "./format.js";
-import { runUrl } from "./load.js";
+import { button, checkbox, el, fill, menu, searchBox } from "../dom.js";
+import { counted, number } from "../data/format.js";
+import { runUrl } from "../data/load.js";
 import { filterRuns, headlineOf, sortRows, valueOf } from "./query.js";
 import { copyMenu } from "./tables.js";
 

@@ -1,9 +1,9 @@
 // A plot in a write-up, as sitegen/report/embeds.py describes it.
 
-import { groupCaveats, loadCatalogue, tracesByUnit } from "./catalogue.js";
-import { Plots, curveContent } from "./plot.js";
-import { styleOf } from "./scene.js";
-import { View } from "./view.js";
+import { groupCaveats, loadCatalogue, tracesByUnit } from "../data/catalogue.js";
+import { Plots, curveContent } from "../plot/plot.js";
+import { styleOf } from "../plot/scene.js";
+import { View } from "../data/view.js";
 
 export function startEmbed(figure) {
   const { runs, groups, metrics, view } = JSON.parse(figure.dataset.embed);

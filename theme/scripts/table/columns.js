@@ -1,7 +1,7 @@
 // The leaderboard's columns: a title, and a cell for a run or a seed group.
 
-import { el } from "./dom.js";
-import { MISSING, counted, number } from "./format.js";
+import { el } from "../dom.js";
+import { MISSING, counted, number } from "../data/format.js";
 
 export const COLUMNS = {
   status: { title: "Status", cell: status },

@@ -1,6 +1,6 @@
 // Draws a scene with BokehJS, in a copy of a figure from sitegen/report/figures.py.
 
-import { loadScript, siteUrl } from "./load.js";
+import { loadScript, siteUrl } from "../data/load.js";
 
 const MARKERS = {
   "non-finite": { marker: "x", size: 9, color: "--sg-bad", height: 0.97 },

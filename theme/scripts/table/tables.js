@@ -1,7 +1,7 @@
 // Tables copy as Markdown and LaTeX, and long ones start folded.
 
-import { button, copy, el, menu } from "./dom.js";
-import { number } from "./format.js";
+import { button, copy, el, menu } from "../dom.js";
+import { number } from "../data/format.js";
 
 const LATEX = {
   "\\": "\\textbackslash{}",

@@ -1,13 +1,13 @@
 // Brings a run's page to life.
 
-import { loadBokeh } from "./canvas.js";
-import { button, copy, el, linkButton } from "./dom.js";
-import { loadRun, siteUrl } from "./load.js";
-import { Plots, curveContent } from "./plot.js";
-import { styleOf } from "./scene.js";
-import { addTableTools } from "./tables.js";
-import { metricFilter, passesFilter, plotToolbar } from "./toolbar.js";
-import { View } from "./view.js";
+import { loadBokeh } from "../plot/canvas.js";
+import { button, copy, el, linkButton } from "../dom.js";
+import { loadRun, siteUrl } from "../data/load.js";
+import { Plots, curveContent } from "../plot/plot.js";
+import { styleOf } from "../plot/scene.js";
+import { addTableTools } from "../table/tables.js";
+import { metricFilter, passesFilter, plotToolbar } from "../plot/toolbar.js";
+import { View } from "../data/view.js";
 
 export async function startRunPage(head) {
   const page = head.parentElement;

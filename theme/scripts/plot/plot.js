@@ -2,7 +2,7 @@
 // others have been drawn since.
 
 import { Canvas } from "./canvas.js";
-import { button, el, fill, icon, linkButton, menu, say } from "./dom.js";
+import { button, el, fill, icon, linkButton, menu, say } from "../dom.js";
 import { savePicture, savePoints } from "./downloads.js";
 import { curveScene } from "./scene.js";
 import { addTooltip, swatch } from "./tooltip.js";
