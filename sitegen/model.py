@@ -98,6 +98,14 @@ class End:
 
 
 @dataclass(slots=True)
+class MetricLabel:
+    """The spellings that the user counts as one metric, and its better direction."""
+
+    names: list[str] = field(default_factory=list)
+    goal: Goal | None = None
+
+
+@dataclass(slots=True)
 class Labels:
     """What people call the run: from its `sitegen.yml`, or the trainer's display name and tags."""
 
@@ -108,6 +116,12 @@ class Labels:
     goal: Goal | None = None
     group: str | bool | None = None  # a seed group's name; False keeps the run out of any
     aliases: list[str] = field(default_factory=list)  # earlier ids, which redirect to this one
+    # Each is the name of one of the run's settings, whose value is then meant, or else the label.
+    task: str | None = None
+    method: str | None = None
+    score: str | None = None  # a rule, as for `--score`
+    metrics: dict[str, MetricLabel] = field(default_factory=dict)  # by the name to show
+    parent: str | None = None  # the id of the run, or `id/checkpoint`, that this one started from
 
 
 @dataclass(slots=True)

@@ -25,10 +25,20 @@ class Settings:
     docs: str | None = _setting(None, "A folder of Markdown write-ups to add.", "DIR")
     headline: str | None = _setting(None, "The metric to judge runs by.", "METRIC")
     goal: Literal["min", "max"] | None = _setting(None, "The headline's better direction.")
+    score: str | None = _setting(
+        None, "What ranks a run: best, last, mean, last:N or last:P%.", "RULE"
+    )
+    until: int | None = _setting(None, "Judge every run as it stood at this step.", "STEP")
+    task: str | None = _setting(None, "The setting that names a run's task.", "SETTING")
+    method: str | None = _setting(None, "The setting that names a run's method.", "SETTING")
+    normalize: str = _setting(
+        "minmax", "Across tasks: minmax, none, or a CSV with task,low,high.", "HOW"
+    )
     group_by: tuple[str, ...] = _setting(
         (), "Form seed groups of the runs that agree in these settings.", "SETTING"
     )
     groups: bool = _setting(True, "Show seeds of one experiment as a group.")
+    media: bool = _setting(False, "Also publish logged pictures, videos and text samples.")
     anonymous: bool = _setting(False, "Remove what identifies the authors, for blind review.")
     redact: tuple[str, ...] = _setting((), "Also remove this word, from ids too.", "WORD")
     strict: bool = _setting(False, "Fail if a file cannot be read.")

@@ -12,7 +12,17 @@ from sitegen.errors import SitegenError
 from sitegen.settings import Settings, parse_settings
 
 _READING = ("include", "exclude", "redact", "strict", "cache", "jobs")
-ANALYSIS = ("headline", "goal", "group_by", "groups")
+ANALYSIS = (
+    "headline",
+    "goal",
+    "score",
+    "until",
+    "task",
+    "method",
+    "normalize",
+    "group_by",
+    "groups",
+)
 SITE = ("title", "site_url", "docs", "anonymous", *ANALYSIS)
 
 Command = Callable[..., Any]
@@ -54,4 +64,8 @@ def _option(setting: Field[Any]) -> Callable[[Any], Any]:
         return click.option("-j", flag, type=int, **details)
     if setting.name == "goal":
         return click.option(flag, type=click.Choice(["min", "max"]), **details)
+    if setting.name == "until":
+        return click.option(flag, type=int, **details)
+    if isinstance(setting.default, str):
+        return click.option(flag, default=setting.default, **details)
     return click.option(flag, multiple=get_origin(setting.type) is tuple, **details)

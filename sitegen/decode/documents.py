@@ -10,6 +10,7 @@ import jiter
 from sitegen.decode import limits
 from sitegen.decode.text import Unreadable, read_text
 
+_PYTHON_WORDS = {"True": True, "False": False, "None": None}
 TOO_DEEP = f"It is nested more than {limits.NESTING} levels deep, which is the limit."
 _LINE = re.compile(r".+")
 
@@ -111,3 +112,11 @@ def flatten(settings: Mapping[str, Any], prefix: str = "", separator: str = ".")
 
 def _holds_mapping(items: list[Any]) -> bool:
     return any(isinstance(x, dict) or (isinstance(x, list) and _holds_mapping(x)) for x in items)
+
+
+def plain_value(text: str) -> Any:
+    """A setting as Python printed it."""
+    try:
+        return _PYTHON_WORDS[text] if text in _PYTHON_WORDS else jiter.from_json(text.encode())
+    except ValueError:
+        return text

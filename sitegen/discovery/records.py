@@ -31,6 +31,7 @@ def read_record(folder: Path, fallback_id: str) -> Run:
 
 FORMAT = Format(
     name=RECORD,
+    priority=1000,
     title="sitegen record",
     reads="`run.json` and `metrics.parquet` from an archive or a built site",
     read=lambda files: (),

@@ -67,7 +67,7 @@ class Part:
     and a metric name that they share is one series. Steps that go back are noticed without help;
     set `begins` only where the files prove how this part relates to the one before.
 
-    Where parts disagree on a fact, the format that comes first in the registry wins, and within
+    Where parts disagree on a fact, the format with the higher priority wins, and within
     a format the later part. The other fields mean what they do in `model.Run`.
     """
 
@@ -132,6 +132,8 @@ class Files:
     names: list[str]
     key: str = ""
     problems: list[Problem] = field(default_factory=list)
+    # From `logs:` in sitegen.yml: for a printed log's name, the user's pattern with named groups.
+    line_patterns: dict[str, str] = field(default_factory=dict)
     opened: set[str] = field(default_factory=set)  # these are listed as the run's sources
 
     def named(self, *globs: str) -> list[str]:
@@ -175,6 +177,10 @@ class Files:
 class Format:
     """One kind of run.
 
+    The format with the higher `priority` claims files first, and its facts win. Trainers are in
+    the 700s, since they know what their event files and tables mean; trackers are in the 500s;
+    and the formats that anyone may have written are below 400.
+
     `claim` is called for each folder that has an unclaimed file matching one of `patterns`. It
     may look around the tree and peek into files. The run's folder must follow from the layout,
     not from files that appear only at exit.
@@ -184,12 +190,14 @@ class Format:
     """
 
     name: str
+    priority: int
     title: str  # for the manual's table, and the trainer's name if no part gives one
     reads: str  # one line for the manual's table
     read: Callable[[Files], Iterable[Part]]
     patterns: tuple[str, ...] = ()
     claim: Callable[[Folder], Iterable[Claim | Refusal]] = lambda folder: ()
     recognises: Callable[[str, bytes], bool] | None = None
+    version: int = 1  # raise it when the same files give another result, to refresh the cache
     hidden_folders: tuple[str, ...] = ()  # such as ".hydra"; discovery enters no other
 
 

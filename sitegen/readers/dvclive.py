@@ -49,6 +49,7 @@ def _read(files: Files) -> list[Part]:
 
 FORMAT = Format(
     name="dvclive",
+    priority=580,
     title="DVCLive",
     reads="the curves in `plots/metrics/`; final values from `metrics.json`; `params.yaml`",
     read=_read,

@@ -18,6 +18,7 @@ def _is_log(name: str, head: bytes) -> bool:
 
 FORMAT = Format(
     name="keras",
+    priority=290,
     title="Keras CSVLogger",
     reads="its table, under any name and with any separator; appended fits as attempts",
     read=read_logs,

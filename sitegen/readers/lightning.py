@@ -8,6 +8,7 @@ import numpy as np
 
 from sitegen.model import Checkpoint, End, Plan
 from sitegen.readers.api import Claim, Files, Format, Part, end_by_plan
+from sitegen.readers.common.event_logs import EVENTS, read_events
 from sitegen.readers.common.logged import (
     Metrics,
     count,
@@ -22,7 +23,6 @@ from sitegen.readers.common.logged import (
 )
 from sitegen.readers.common.tree import Folder
 from sitegen.readers.common.weights import size_on_disk
-from sitegen.readers.tensorboard import EVENTS, read_events
 
 _VERSION = re.compile(r"version_\d+")
 _EPOCH = re.compile(r"epoch[=_]?(\d{1,9})")
@@ -115,6 +115,7 @@ def _last_step_of(epoch: int, logs: list[Metrics]) -> int | None:
 
 FORMAT = Format(
     name="lightning",
+    priority=750,
     title="Lightning",
     reads="`metrics.csv` and event files; `hparams.yaml` and `config.yaml`; `.ckpt` names",
     read=_read,

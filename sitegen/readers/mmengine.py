@@ -153,6 +153,7 @@ def _literal(node: ast.expr) -> Any:
 
 FORMAT = Format(
     name="mmengine",
+    priority=710,
     title="MMEngine",
     reads="`vis_data/scalars.json`, with validation on its own axis; settings, plan and tracked "
     "metric from `config.py`; the work folder's `.pth` names",

@@ -10,6 +10,7 @@ from sitegen.decode.text import read_console
 from sitegen.model import Checkpoint, End
 from sitegen.readers.api import Claim, Files, Format, Part
 from sitegen.readers.common.crash import crash_in
+from sitegen.readers.common.event_logs import EVENTS, read_events
 from sitegen.readers.common.logged import (
     last_whole,
     load_settings,
@@ -19,7 +20,6 @@ from sitegen.readers.common.logged import (
     table_series,
 )
 from sitegen.readers.common.tree import Folder
-from sitegen.readers.tensorboard import EVENTS, read_events
 
 _LOGS = ("result.json", "progress.csv")
 _FIRST_ROW_BYTES = 2**19  # RLlib's rows hold every episode's reward before the iteration
@@ -128,6 +128,7 @@ def _checkpoints(files: Files, saved_at: dict[str, int | None]) -> list[Checkpoi
 
 FORMAT = Format(
     name="ray",
+    priority=720,
     title="Ray Tune",
     reads="each trial's `result.json` or `progress.csv`, RLlib's too; `params.json`; "
     "`error.txt`; checkpoint folders",

@@ -110,6 +110,7 @@ def _add_run(part: Part, run: dict[str, Any], files: Files) -> None:
 
 FORMAT = Format(
     name="sacred",
+    priority=590,
     title="Sacred",
     reads="`metrics.json`, or PyMARL's curves in `info.json`; `config.json`; status, result, "
     "commit and versions from `run.json`",

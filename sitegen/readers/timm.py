@@ -63,6 +63,7 @@ def _read(files: Files) -> list[Part]:
 
 FORMAT = Format(
     name="timm",
+    priority=700,
     title="timm",
     reads="`summary.csv`; settings, plan and tracked metric from `args.yaml`; `.pth.tar` names",
     read=_read,

@@ -9,6 +9,7 @@ import numpy as np
 from sitegen.decode.table import Table, parse_table, table_from_rows
 from sitegen.model import Checkpoint, End, Floats, Plan
 from sitegen.readers.api import Claim, Files, Format, Part, Precision, end_by_plan
+from sitegen.readers.common.event_logs import EVENTS, read_events
 from sitegen.readers.common.logged import (
     Metrics,
     count,
@@ -21,7 +22,6 @@ from sitegen.readers.common.logged import (
 )
 from sitegen.readers.common.tree import Folder
 from sitegen.readers.common.weights import size_on_disk
-from sitegen.readers.tensorboard import EVENTS, read_events
 
 _SETTINGS = ("args.yaml", "opt.yaml", "hyp.yaml")
 _CLOSING_PLOT = "results.png"
@@ -157,6 +157,7 @@ def _last_highest(series: Metrics, weights: dict[str, float], epochs: Floats) ->
 
 FORMAT = Format(
     name="ultralytics",
+    priority=730,
     title="Ultralytics YOLO",
     reads="`results.csv` or `results.txt`; `args.yaml`, `opt.yaml` and `hyp.yaml`; "
     "`weights/` with the best epoch; early stopping",

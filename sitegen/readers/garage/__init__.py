@@ -11,11 +11,11 @@ from sitegen.decode.documents import flatten, mapping, read_json
 from sitegen.decode.text import is_lfs_pointer, read_console
 from sitegen.model import Checkpoint, Floats, Plan
 from sitegen.readers.api import Claim, Files, Format, Part, Points, end_by_plan
+from sitegen.readers.common.event_logs import EVENTS, read_events
 from sitegen.readers.common.logged import count, load_table
 from sitegen.readers.common.tree import File, Folder
 from sitegen.readers.common.weights import is_weights, size_on_disk
 from sitegen.readers.garage.console import is_console, read_console_log, table_part
-from sitegen.readers.tensorboard import EVENTS, read_events
 
 _LOG, _TABLE = "debug.log", "progress.csv"
 _SETTINGS = ("params.json", "variant.json")
@@ -161,6 +161,7 @@ def _snapshot(files: Files, name: str, parts: list[Part]) -> Checkpoint:
 
 FORMAT = Format(
     name="garage",
+    priority=770,
     title="garage, rllab, rlkit",
     reads="`progress.csv`, the tables in `debug.log` or any console log, event files, variant "
     "and experiment settings, and snapshots",

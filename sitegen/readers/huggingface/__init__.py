@@ -133,6 +133,7 @@ def _mark_best(histories: list[History], parts: list[Part], own: Part) -> None:
 
 FORMAT = Format(
     name="huggingface",
+    priority=790,
     title="Hugging Face Trainer",
     reads="`trainer_state.json`, checkpoint folders, results, model and adapter settings, event "
     "files, and the logs of TRL, LLaMA-Factory and ms-swift",

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from sitegen.decode.text import is_lfs_pointer
 from sitegen.readers.api import Claim
+from sitegen.readers.common.event_logs import EVENTS
 from sitegen.readers.common.tree import File, Folder
 from sitegen.readers.common.weights import is_weights
 from sitegen.readers.huggingface.logs import is_line_log
 from sitegen.readers.huggingface.settings import RESULTS, SETTINGS
-from sitegen.readers.tensorboard import EVENTS
 
 STATE = "trainer_state.json"
 LINE_LOGS = ("trainer_log.jsonl", "logging.jsonl")

@@ -9,10 +9,10 @@ from sitegen.decode.table import table_from_rows
 from sitegen.decode.text import read_text
 from sitegen.model import End, Plan
 from sitegen.readers.api import Files, Part, Precision, end_by_plan
+from sitegen.readers.common.event_logs import Launch, read_launches, settings_in
 from sitegen.readers.common.logged import count, last_whole, use_epoch_metric
 from sitegen.readers.huggingface.rows import close, describe, history_part, name_trainer
 from sitegen.readers.huggingface.settings import add_arguments, add_model
-from sitegen.readers.tensorboard import Launch, read_launches, settings_in
 
 _SWIFT_STEP = "global_step/max_steps"
 _LINE_LOG = re.compile(rb'^[^{\n]*\{[^\n]*"(?:current_steps|global_step/max_steps)": ', re.M)

@@ -5,11 +5,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from sitegen.decode.documents import flatten, read_json_object, read_yaml
+from sitegen.decode.documents import flatten, plain_value, read_json_object, read_yaml
 from sitegen.decode.table import number
 from sitegen.decode.text import read_text
 from sitegen.readers.api import Files, Part
-from sitegen.readers.tensorboard import plain_value
 
 _ARGUMENTS = ("args.json", "sft_args.json", "training_args.json", "training_args.yaml")
 _MODEL_CARD = "README.md"

@@ -199,6 +199,7 @@ def _checkpoints(saves: list[_Save], launches: list[Part]) -> list[Checkpoint]:
 
 FORMAT = Format(
     name="lerobot",
+    priority=760,
     title="LeRobot",
     reads="checkpoint folders, `train_config.json` or the Hydra settings, the optimizer and its "
     "learning rate at each save, and the console log with its steps made exact",

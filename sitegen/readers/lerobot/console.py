@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import starmap
 from typing import Any
 
+from sitegen.decode.documents import plain_value
 from sitegen.decode.table import table_from_rows
 from sitegen.decode.times import wall_clock
 from sitegen.model import Checkpoint, End, Floats, Plan
@@ -14,7 +15,6 @@ from sitegen.readers.common.crash import crash_in
 from sitegen.readers.common.logged import count
 from sitegen.readers.common.rows import table_points
 from sitegen.readers.lerobot.steps import printed_step, printed_steps, true_steps
-from sitegen.readers.tensorboard import plain_value
 
 _MARK = re.compile(rb"\.py:\d+ (?:step:\d+[KMB]? smpl:|cfg\.(?:training\.offline_)?steps=\d)")
 _OPENING = re.compile(rb"train\.py:\d+ \{'(?:accelerator|batch_size|checkpoint_path)'")

@@ -13,11 +13,11 @@ from sitegen.decode.table import number
 from sitegen.decode.text import Unreadable
 from sitegen.model import Plan
 from sitegen.readers.api import Claim, Files, Format, Part, Refusal, end_by_plan
+from sitegen.readers.common.event_logs import EVENTS, read_launches
 from sitegen.readers.common.logged import count
 from sitegen.readers.common.tree import File, Folder
 from sitegen.readers.common.weights import is_weights
 from sitegen.readers.mlagents.saves import UNIT, last_step, read_saves, reward_curve
-from sitegen.readers.tensorboard import EVENTS, read_launches
 
 _STATUS, _TIMERS, _CONFIGURATION = "training_status.json", "timers.json", "configuration.yaml"
 _REWARD, _ELO = "Environment/Cumulative Reward", "Self-play/ELO"
@@ -205,6 +205,7 @@ def _tell_apart(name: str, behaviour: _Behaviour, everyone: list[_Behaviour]) ->
 
 FORMAT = Format(
     name="mlagents",
+    priority=780,
     title="Unity ML-Agents",
     reads="each behaviour's curves, checkpoints with their rewards, Elo, curriculum lessons, "
     "`configuration.yaml` and `timers.json`",

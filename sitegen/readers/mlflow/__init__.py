@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sitegen.decode.documents import flatten
+from sitegen.decode.documents import flatten, plain_value
 from sitegen.decode.header import Header
 from sitegen.decode.table import Table
 from sitegen.decode.text import check_metric_count, is_lfs_pointer, read_text
 from sitegen.model import End, Status
 from sitegen.readers.api import Claim, Files, Format, Part, Points, Refusal
+from sitegen.readers.common.event_logs import EVENTS
 from sitegen.readers.common.logged import (
     finite,
     load_document,
@@ -22,7 +23,6 @@ from sitegen.readers.common.logged import (
 )
 from sitegen.readers.common.tree import File, Folder
 from sitegen.readers.mlflow.database import StoredRun, holds_runs, read_database
-from sitegen.readers.tensorboard import EVENTS, plain_value
 
 _DATABASES = ("*.db", "*.sqlite", "*.sqlite3")
 _LOGS = ("*.csv", "*.tsv", "*.json", "*.jsonl", "*.yaml", "*.log", "*.txt", EVENTS)
@@ -140,6 +140,7 @@ def _part(run: StoredRun, key: str = "") -> Part:
 
 FORMAT = Format(
     name="mlflow",
+    priority=900,  # above all trainers, which would take the copies among its artifacts for runs
     title="MLflow",
     reads="metrics, parameters, tags and status from `mlruns/` or a SQLite database; "
     "deleted runs and copies among the artifacts are left out",

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from sitegen.decode.text import opened, read_console, read_text
 from sitegen.model import Checkpoint, End, Plan, Unit
 from sitegen.readers.api import Claim, Files, Format, Part, end_by_plan
+from sitegen.readers.common.event_logs import EVENTS, read_events
 from sitegen.readers.common.logged import (
     SETTINGS_FILES,
     best_step,
@@ -21,7 +22,6 @@ from sitegen.readers.common.tree import File, Folder
 from sitegen.readers.common.weights import size_on_disk
 from sitegen.readers.sb3.console import console_part, is_console, progress_part
 from sitegen.readers.sb3.episodes import EVALUATED, is_monitor, read_evaluations, read_monitors
-from sitegen.readers.tensorboard import EVENTS, read_events
 
 _UNIT: Unit = "environment step"
 _PROGRESS = ("progress.csv", "progress.json")
@@ -148,6 +148,7 @@ def _end(reached: int, facts: Part) -> End:
 
 FORMAT = Format(
     name="sb3",
+    priority=740,
     title="Stable-Baselines3",
     reads="`progress.csv` or `.json`, monitor files, `evaluations.npz`, event files "
     "and printed tables; "

@@ -86,6 +86,7 @@ def _disagree(first: Part, second: Part) -> bool:
 
 FORMAT = Format(
     name="table",
+    priority=280,
     title="Table log",
     reads="the numeric columns of any CSV, TSV or JSON-lines file with a step, iteration, "
     "episode or epoch column; a `config` or `args` file beside it",

@@ -15,6 +15,7 @@ from sitegen.decode.times import seconds_of
 from sitegen.model import End, Floats, Unit
 from sitegen.readers.api import Claim, Files, Format, Part, Refusal
 from sitegen.readers.common.crash import crash_in
+from sitegen.readers.common.event_logs import EVENTS, read_events
 from sitegen.readers.common.logged import (
     Metrics,
     load_document,
@@ -27,7 +28,6 @@ from sitegen.readers.common.logged import (
 )
 from sitegen.readers.common.tree import Folder
 from sitegen.readers.printed.captured import console_parts
-from sitegen.readers.tensorboard import EVENTS, read_events
 
 if TYPE_CHECKING:
     from sitegen.readers.wandb.log import WandbLog
@@ -199,6 +199,7 @@ def _end(exit_code: int | None) -> End:
 
 FORMAT = Format(
     name="wandb",
+    priority=570,
     title="Weights & Biases",
     reads="history, settings, summary and exit code from `run-<id>.wandb`, or the text files "
     "beside it; resumed launches as one run; a trainer's console output in `output.log`",
