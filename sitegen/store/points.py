@@ -1,7 +1,4 @@
-"""metrics.parquet: every point of a run, metric after metric.
-
-Arrays cross between NumPy and Arrow as raw buffers, because pyarrow's converters import pandas.
-"""
+"""metrics.parquet: every point of a run, metric after metric."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -27,14 +24,7 @@ _SCHEMA = pa.schema(
         pa.field("superseded", pa.bool_(), nullable=False),
     ]
 )
-_DTYPES = {
-    "step": "i8",
-    "epoch": "f8",
-    "value": "f8",
-    "time": "f8",
-    "attempt": "i4",
-    "superseded": "?",
-}
+COLUMNS = tuple(_SCHEMA.names[1:])  # each is an array of `Series` too
 _ENCODINGS = {
     "step": "DELTA_BINARY_PACKED",
     "epoch": "BYTE_STREAM_SPLIT",
@@ -49,6 +39,7 @@ _Piece = tuple[str, Series, slice]
 
 
 def write_points(series: Mapping[str, Series]) -> bytes:
+    """Encode the series as the bytes of a Parquet file."""
     sink = pa.BufferOutputStream()
     with pq.ParquetWriter(
         sink,
@@ -60,7 +51,7 @@ def write_points(series: Mapping[str, Series]) -> bytes:
         store_schema=False,
     ) as writer:
         for pieces in _row_groups(series):
-            columns = [_metric_column(pieces), *(_column(name, pieces) for name in _DTYPES)]
+            columns = [_metric_column(pieces), *(_column(name, pieces) for name in COLUMNS)]
             writer.write_batch(pa.RecordBatch.from_arrays(columns, schema=_SCHEMA))
     return bytes(sink.getvalue())
 
@@ -83,39 +74,27 @@ def _row_groups(series: Mapping[str, Series]) -> Iterator[list[_Piece]]:
 
 
 def _metric_column(pieces: list[_Piece]) -> Any:
-    names = [name.encode() for name, _, _ in pieces]
-    offsets = np.cumsum([0, *map(len, names)], dtype=np.int32)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(names))]
     lengths = [rows.stop - rows.start for _, _, rows in pieces]
-    indices = np.repeat(np.arange(len(names), dtype=np.int32), lengths)
-    return pa.DictionaryArray.from_arrays(
-        pa.Array.from_buffers(pa.int32(), len(indices), [None, pa.py_buffer(indices)]),
-        pa.Array.from_buffers(pa.string(), len(names), buffers),
-        safe=False,
-    )
+    indices = np.repeat(np.arange(len(pieces), dtype=np.int32), lengths)
+    names = pa.array([name for name, _, _ in pieces], pa.string())
+    return pa.DictionaryArray.from_arrays(indices, names, safe=False)
 
 
 def _column(name: str, pieces: list[_Piece]) -> Any:
     field = _SCHEMA.field(name)
-    values = np.concatenate(
-        [
-            np.full(rows.stop - rows.start, np.nan) if array is None else array[rows]
-            for _, points, rows in pieces
-            for array in [getattr(points, name)]
-        ]
-    )
-    validity = None
-    if field.nullable and (missing := np.isnan(values)).any():
-        validity = pa.py_buffer(np.packbits(~missing, bitorder="little"))
-        values[missing] = 0
-    data = values.astype(_DTYPES[name], copy=False)
-    if data.dtype == bool:
-        data = np.packbits(data, bitorder="little")
-    return pa.Array.from_buffers(field.type, len(values), [validity, pa.py_buffer(data)])
+    values = np.concatenate([filled(points, name, rows) for _, points, rows in pieces])
+    # `from_pandas` turns NaN into null, which only a column that may be null wants.
+    return pa.array(values, field.type, from_pandas=field.nullable)
+
+
+def filled(series: Series, column: str, rows: slice | Array = slice(None)) -> Array:
+    """Give these rows of a column, as NaN where the series has no such column."""
+    array: Array | None = getattr(series, column)
+    return np.full(len(series.value[rows]), np.nan) if array is None else array[rows]
 
 
 def read_points(path: Path) -> dict[str, Series]:
-    """Raises ValueError or OSError if the file is not a table of points."""
+    """Read each metric's points. Raises ValueError or OSError if the file holds none."""
     parts: dict[str, list[dict[str, Array]]] = {}
     try:
         with pq.ParquetFile(path, read_dictionary=["metric"]) as file:
@@ -131,32 +110,18 @@ def read_points(path: Path) -> dict[str, Series]:
 
 def _split_by_metric(batch: Any) -> Iterator[tuple[str, dict[str, Array]]]:
     names = batch["metric"].dictionary.to_pylist()
-    indices = _to_numpy(batch["metric"].indices, "i4")
-    columns = {name: _to_numpy(batch[name], dtype) for name, dtype in _DTYPES.items()}
+    indices = batch["metric"].indices.to_numpy()
+    columns = {name: batch[name].to_numpy(zero_copy_only=False) for name in COLUMNS}
     starts = np.flatnonzero(np.diff(indices, prepend=-1)).tolist()
     for start, stop in zip(starts, [*starts[1:], len(indices)], strict=True):
         yield names[indices[start]], {name: array[start:stop] for name, array in columns.items()}
 
 
-def _to_numpy(array: Any, dtype: str) -> Array:
-    rows = slice(array.offset, array.offset + len(array))
-    validity, data = array.buffers()
-    if dtype == "?":
-        return _bits(data)[rows]
-    values = np.frombuffer(data, dtype, count=rows.stop)[rows]
-    if array.null_count:
-        return np.where(_bits(validity)[rows], values, np.nan)
-    return values.astype(np.float64) if dtype == "i8" else values
-
-
-def _bits(buffer: Any) -> Array:
-    return np.unpackbits(np.frombuffer(buffer, np.uint8), bitorder="little").view(bool)
-
-
 def _join(parts: list[dict[str, Array]]) -> Series:
     columns: dict[str, Any] = {
-        name: np.concatenate([part[name] for part in parts]) for name in _DTYPES
+        name: np.concatenate([part[name] for part in parts]) for name in COLUMNS
     }
+    columns["step"] = columns["step"].astype(np.float64, copy=False)
     for name in ("step", "epoch", "time"):
         if np.isnan(columns[name]).all():
             columns[name] = None

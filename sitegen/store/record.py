@@ -27,6 +27,17 @@ PARKED_POINTS = ".metrics.parquet.next"
 
 _NOT_FACTS = ("series", "private_words", "lacks")
 _FACT_FIELDS = [field.name for field in dataclasses.fields(Run) if field.name not in _NOT_FACTS]
+# The keys of the first release. Any other is written only where it holds something, so that an
+# upgrade changes no stored record.
+_FIRST_FACTS = (
+    *("id", "formats", "trainer", "summary", "checkpoints", "config", "optimizer", "provenance"),
+    *("started", "duration", "plan", "end", "attempts_ordered", "notes", "labels", "sources"),
+    *("problems", "earlier"),
+)
+_FIRST_LABELS = ("title", "path", "tags", "headline", "goal", "group", "aliases")
+_FIRST_OF_A_CHECKPOINT = (
+    *("name", "step", "unit", "attempt", "time", "size", "best", "final", "values", "note"),
+)
 _HASHED_AS = {
     "step": "<i8",
     "epoch": "<f8",
@@ -58,9 +69,14 @@ def encode(
 def facts(run: Run, known_digest: str | None = None, *, anonymous: bool = False) -> dict[str, Any]:
     """The content of run.json."""
     points_digest = known_digest or digest(run)
+    stated = plain({name: getattr(run, name) for name in _FACT_FIELDS})
+    stated["labels"] = _without_unused(stated["labels"], _FIRST_LABELS)
+    stated["checkpoints"] = [
+        _without_unused(saved, _FIRST_OF_A_CHECKPOINT) for saved in stated["checkpoints"]
+    ]
     document = {
         "sitegen_record": VERSION,
-        **plain({name: getattr(run, name) for name in _FACT_FIELDS}),
+        **_without_unused(stated, _FIRST_FACTS),
         "series": {
             name: {key: getattr(series, key) for key in _SeriesFacts.__struct_fields__}
             for name, series in run.series.items()
@@ -68,6 +84,11 @@ def facts(run: Run, known_digest: str | None = None, *, anonymous: bool = False)
         "digest": None if anonymous else points_digest,
     }
     return document | {"checksum": _checksum(document, points_digest)}
+
+
+def _without_unused(values: dict[str, Any], always: tuple[str, ...]) -> dict[str, Any]:
+    unused: tuple[Any, ...] = (None, "", [], {})
+    return {key: value for key, value in values.items() if key in always or value not in unused}
 
 
 def digest(run: Run) -> str:

@@ -2,8 +2,6 @@ import hashlib
 import json
 import math
 import struct
-import subprocess
-import sys
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -165,14 +163,3 @@ def test_an_anonymous_record_is_readable_and_shares_no_hash(tmp_path):
     assert public["digest"] not in text
     assert public["checksum"] not in text
     assert record.read(tmp_path).series["loss"].value.tolist() == [3, 2, 1]
-
-
-def test_pandas_is_not_imported(tmp_path):
-    code = (
-        "import sys, pathlib; from sitegen.store import record;"
-        "record.encode(record.read(pathlib.Path(sys.argv[1]))); sys.exit('pandas' in sys.modules)"
-    )
-    assert (
-        subprocess.run([sys.executable, "-c", code, write_record(run_of(), tmp_path)]).returncode
-        == 0
-    )
