@@ -12,8 +12,8 @@ from sitegen.errors import SitegenError
 from sitegen.settings import Settings
 
 if TYPE_CHECKING:
-    from sitegen.publishing.branch import Branch
     from sitegen.publishing.draft import Draft
+    from sitegen.store.branch import Branch
 
 
 @click.command("publish")

@@ -10,8 +10,6 @@ import msgspec
 
 from sitegen.errors import SitegenError, Unmatched
 from sitegen.model import Run
-from sitegen.publishing.branch import Blob, Branch, remote_url
-from sitegen.publishing.guard import KEPT_SETTINGS, SOURCE
 from sitegen.publishing.pages_url import pages_url
 from sitegen.settings import Settings, parse_settings
 from sitegen.site.build import build_site
@@ -19,6 +17,9 @@ from sitegen.site.output import MARKER
 from sitegen.site.write_ups import with_public_title, write_up_sources
 from sitegen.store import record, redacted_words
 from sitegen.store.archive import Outcome, update_archive
+from sitegen.store.branch import Blob, Branch
+from sitegen.store.git import push_url
+from sitegen.store.guard import KEPT_SETTINGS, SOURCE
 from sitegen.store.merge import count_points
 from sitegen.store.shelf import RUNS
 
@@ -99,7 +100,7 @@ def make_draft(
 
 def _default_url(branch: Branch, files: dict[str, Blob]) -> str | None:
     cname = branch.read(files["CNAME"]).decode("utf-8-sig", "replace") if "CNAME" in files else ""
-    return pages_url(remote_url(branch.repository, branch.remote), cname)
+    return pages_url(push_url(branch.repository, branch.remote), cname)
 
 
 def _our_files(branch: Branch, files: dict[str, Blob]) -> set[str]:

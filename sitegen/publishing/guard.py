@@ -1,22 +1,5 @@
-"""Stops `mkdocs gh-deploy` from wiping a branch that may hold the only copy of its runs."""
+"""Where the plugin still finds the guard."""
 
-from pathlib import Path
+from sitegen.store.guard import refuse_wiping_deploy
 
-from sitegen.errors import SitegenError
-from sitegen.publishing.branch import Branch, remote_url
-
-# On the branch: what, beside the records, the next publisher needs to rebuild the site.
-SOURCE = ".sitegen-source"
-KEPT_SETTINGS = f"{SOURCE}/settings.json"
-
-
-def refuse_wiping_deploy(project_dir: Path, remote: str, branch: str) -> None:
-    if remote_url(project_dir, remote) is None:
-        return  # MkDocs says so itself
-    target = Branch(project_dir, remote, branch)
-    head = target.head()
-    if head and KEPT_SETTINGS in target.fetch(head):
-        raise SitegenError(
-            f"{target} holds runs added by `sitegen publish`, and gh-deploy would wipe them. "
-            "Use `sitegen publish`, or set another `remote_branch` in mkdocs.yml."
-        )
+__all__ = ["refuse_wiping_deploy"]

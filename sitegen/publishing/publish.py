@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sitegen.errors import SitegenError
-from sitegen.publishing.branch import Branch, ask_git, remote_url
 from sitegen.publishing.draft import Draft, Request, make_draft
+from sitegen.store.branch import Branch
 from sitegen.store.cache import cache_folder
+from sitegen.store.git import ask_git, push_url
 from sitegen.store.shelf import lock_for
 
 _ATTEMPTS = 6
@@ -30,7 +31,7 @@ def find_branch(folder: Path, remote: str, name: str) -> Branch:
             "This folder is not in a git repository, or git is not installed. "
             "Publish from a clone of the repository that is to hold the site."
         )
-    if remote_url(folder, remote) is None:
+    if push_url(folder, remote) is None:
         raise SitegenError(
             f"This repository has no remote {remote}. Add it with `git remote add {remote} URL`, "
             "or name another with --remote."
@@ -45,7 +46,9 @@ def publish(request: Request, branch: Branch, approve: Callable[[Draft], bool]) 
     approved: set[tuple[str, str]] | None = None
     for _ in range(_ATTEMPTS):
         head = branch.head()
-        files = branch.fetch(head) if head else {}
+        if head:
+            branch.fetch()
+        files = branch.files(head) if head else {}
         with tempfile.TemporaryDirectory(prefix="sitegen-") as scratch:
             mirror = _mirror(branch) if request.settings.cache else Path(scratch, "mirror")
             with lock_for(mirror):
@@ -70,7 +73,7 @@ def publish(request: Request, branch: Branch, approve: Callable[[Draft], bool]) 
 
 def _mirror(branch: Branch) -> Path:
     """With the records always in one place, the cache spares reading the unchanged ones."""
-    address = f"{remote_url(branch.repository, branch.remote)} {branch.name}"
+    address = f"{push_url(branch.repository, branch.remote)} {branch.name}"
     return cache_folder() / "published" / hashlib.sha256(os.fsencode(address)).hexdigest()[:32]
 
 

@@ -12,11 +12,11 @@ from urllib.parse import urlsplit
 import yaml
 
 from sitegen.errors import SitegenError
-from sitegen.publishing.branch import ask_git, remote_url
 from sitegen.publishing.pages_url import pages_url
 from sitegen.report.assets import STANDALONE_STYLE
 from sitegen.settings import Settings
 from sitegen.site.project import project_config
+from sitegen.store.git import ask_git, push_url
 
 SOURCE_VARIABLE = "SITEGEN_SOURCE"
 # Not docs/, which may exist already and was never meant to be public.
@@ -88,7 +88,7 @@ def write_starter(folder: Path, settings: Settings, source: str | None) -> Start
     if source and urlsplit(source).password:
         raise SitegenError("--install holds a password, which would be committed. Leave it out.")
     source = source or installed_from(distribution("mkdocs-sitegen").read_text("direct_url.json"))
-    site_url = settings.site_url or pages_url(remote_url(folder, "origin"))
+    site_url = settings.site_url or pages_url(push_url(folder, "origin"))
     files = {
         "mkdocs.yml": _config(runs, replace(settings, site_url=site_url)),
         ".github/workflows/pages.yml": _WORKFLOW.format(

@@ -9,8 +9,8 @@ from site_helpers import contents, mkdocs
 from store_helpers import git, sitegen, write_trainer
 
 from sitegen.publishing import draft as publish_draft
-from sitegen.publishing.branch import Branch
 from sitegen.publishing.pages_url import pages_url
+from sitegen.store.branch import Branch
 
 URL = "https://lab.github.io/repo/"
 
@@ -217,7 +217,7 @@ def test_a_killed_publish_changes_nothing_and_the_next_works(clone, remote, step
     write_trainer(folder / "b", [5])
     script = (
         "import os; from sitegen.cli.main import main;"
-        "from sitegen.publishing.branch import Branch;"
+        "from sitegen.store.branch import Branch;"
         f"Branch.{step} = lambda *_: os._exit(9); main(['publish', 'b', '--yes'])"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 9
