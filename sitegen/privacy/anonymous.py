@@ -35,10 +35,6 @@ _HASH = re.compile(
     r"(?<![0-9A-Za-z])[0-9a-f]{40}(?:[0-9a-f]{24})?(?![0-9A-Za-z])"
     r"|(?:(?<=commit )|(?<=\+g)|(?<=\+git)|(?<=@))[0-9a-f]{7,39}\b"
 )
-# The folders above a file are often named after the project or the lab.
-_FOLDERS = re.compile(
-    r"(?<![\w/\\\]~.])(?:~|[A-Za-z]:)?[/\\]{1,2}(?:[^\s/\\\"'=,:]{1,255}+[/\\]{1,2})+"
-)
 _HANDLE = re.compile(r"(?<![\w@\]])@(?P<name>[A-Za-z][\w-]+)(?![\w{-])")
 _HUB_NAME_IN_TEXT = re.compile(
     r"(?P<flag>(?<![\w.-])[\w.-]{1,80}+[= ])(?P<name>[A-Za-z0-9][\w.-]*+/[\w.-]++)(?!/)"
@@ -94,11 +90,6 @@ def _mask_hash(match: re.Match[str], found: Findings) -> str:
     return MASK
 
 
-def _mask_folders(match: re.Match[str], found: Findings) -> str:
-    found.count += 1
-    return f"{MASK}/"
-
-
 def _mask_handle(match: re.Match[str], found: Findings) -> str:
     found.users.add(match["name"])
     found.count += 1
@@ -115,7 +106,6 @@ def _mask_argument(match: re.Match[str], found: Findings) -> str:
 _RULES: list[Rule] = [
     ("", _URL, _mask_url),
     ("", _HASH, _mask_hash),
-    ("", _FOLDERS, _mask_folders),
     ("@", _HANDLE, _mask_handle),
     ("/", _HUB_NAME_IN_TEXT, _mask_argument),
 ]

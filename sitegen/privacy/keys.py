@@ -7,7 +7,9 @@ from typing import Literal
 
 from sitegen.privacy.words import ID_MASK, PLACEHOLDERS, Findings
 
-Kind = Literal["password", "token", "maybe token", "maybe key", "user", "host", "maybe host"]
+Kind = Literal[
+    "password", "token", "maybe token", "maybe key", "user", "maybe user", "host", "maybe host"
+]
 
 _SERVICES = (
     "api|access|auth|oauth|bearer|refresh|session|secret|private|client|app|account|bot|hub|hf|"
@@ -36,11 +38,12 @@ _ENDINGS: list[tuple[Kind | None, str]] = [
     (None, rf"(?:{_VOCABULARY})_token"),
     ("maybe token", "token"),
     ("maybe key", "key|sig|signature"),
-    ("user", r"user|user_?name|user_id|logname|login|^entity|wandb_entity"),
-    ("user", r"authors?|owner|creator|(?:created|launched|submitted)_by"),
+    ("user", r"user_?name|logname|wandb_entity|mlflow_user|slurm_job_user"),
+    ("maybe user", r"user|user_id|login|^entity"),
+    ("maybe user", r"authors?|owner|creator|(?:created|launched|submitted)_by"),
     ("host", r"hosts?|host_?names?|(?:node|computer|machine|server)_?name|node_?list|fqdn"),
     ("host", r"master_addr(?:ess)?|rdzv_endpoint"),
-    ("maybe host", r"node|servers?|machines?|addr|address|endpoint|^workers?"),
+    ("maybe host", r"node|servers?|machines?|addr|address|^workers?"),
     ("maybe host", r"^nodes|(?:slurm|cluster|compute|gpu|dist|ray|worker)_nodes"),
 ]
 # The telling word need not come last, as in `HF_TOKEN_WRITE` and `api_key.value`. These are less
@@ -60,7 +63,9 @@ _KEY_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
 _STAND_IN = re.compile(r"<[^<>]*>|\[[A-Z_]*\]|\$\{.*\}|\$[A-Z_]+|\*+|")
 _NUMBER = re.compile(r"[-+]?[\d.]{1,12}(?:e[-+]?\d+)?%?")
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z0-9+/=%_-]*[A-Za-z0-9]{16}[\w+/=%-]*")
-_ACCOUNT = re.compile(r"[^\W\d][\w.@\\-]*(?: [A-Z]\w+)?")
+_ACCOUNT = re.compile(r"[^\W\d][\w.@\\'-]*+(?:(?:,| and)? [^\W\da-z][\w.'-]*+){0,20}")
+# `user: user_id` names a column.
+_COLUMN = re.compile(r"uid|\w+_(?:ids?|idx|index|name|col|column|field|key)|userid")
 _NAME = re.compile(r"[A-Za-z][\w. -]{2,60}")
 # Not a list of layer sizes, such as 128,64.
 _LIKE_A_HOST = re.compile(r"(?!\d+(?:,\d+)+$)(?:.*[\d:]|\w+-.*(?:pc|box)$)")
@@ -97,13 +102,20 @@ def is_private(kind: Kind, value: str, found: Findings) -> bool:
     if value.strip("[]") == ID_MASK or not _fits(kind, value):
         return False
     found.count += 1
-    if kind == "user":
-        found.add_user(value)
+    if kind in ("user", "maybe user"):
+        (found.users if kind == "user" else found.guesses).update(people(value))
     elif kind in ("host", "maybe host"):
-        found.hosts.update(host.partition(":")[0] for host in value.split(","))
+        hosts = (host.partition(":")[0] for host in value.split(","))
+        (found.hosts if kind == "host" else found.guesses).update(hosts)
     else:
         found.secrets.add(value)
     return True
+
+
+def people(value: str) -> set[str]:
+    """Splits a list of people into their names. Either half of `Jane Doe` gives her away."""
+    names = re.split(r",? and |[,;&] *", value)
+    return {part.strip(" .") for name in names for part in (name, *name.split())}
 
 
 def _fits(kind: Kind, value: str) -> bool:
@@ -119,8 +131,8 @@ def _fits(kind: Kind, value: str) -> bool:
         return len(value) < 300 and bool(_RANDOM.fullmatch(value))
     if value.partition(":")[0].lower() in PLACEHOLDERS or value.startswith(("127.", "0.0.0.0")):
         return False
-    if kind == "user":
-        return bool(_ACCOUNT.fullmatch(value))
+    if kind in ("user", "maybe user"):
+        return bool(_ACCOUNT.fullmatch(value)) and not _COLUMN.fullmatch(key_words(value))
     if not _HOSTS.fullmatch(value):
         return False
     return kind == "host" or bool(_LIKE_A_HOST.match(value))

@@ -31,9 +31,7 @@ EXPORT = re.compile(
     r"(?<![\w./@:-])(?P<private>(?=[\w.-]{0,60}\d|[\w.-]{1,60}:/export)[A-Za-z][\w.-]{3,60}+)"
     r":/(?=[\w~])"
 )
-WINDOWS_SHARE = re.compile(
-    r"(?<![^\s\"'`=(])(?P<slash>\\{1,2})(?P=slash)(?P<private>[A-Za-z][\w.-]{2,60}+)(?P=slash)\w"
-)
+TEST_FOLDER = re.compile(r"pytest-of-(?P<private>[\w.-]+)")
 DOMAIN = re.compile(
     r"(?<![\w.-])(?<!://)(?P<private>(?:[A-Za-z0-9-]{1,63}+\.){1,8}"
     r"(?:edu|gov|com|org|net|(?:ac|edu)\.[a-z]{2}|internal|local|localdomain|lan|corp|cluster))"
@@ -57,7 +55,9 @@ _NETWORK_SCHEMES = re.compile(
 # What follows the last dot of "recall@10.mean" or "logo@2x.png".
 _NOT_A_DOMAIN = word_set("mean std min max avg val test train png jpg json csv ckpt pth")
 # A remote path, or the rest of a shell's prompt.
-_AFTER_A_LOGIN = re.compile(r":[~/]|(?: [^\]\n]{1,80})?\][$#]|(?::\S{1,80})?\$ | ~\S{0,80} [%$] ")
+_AFTER_A_LOGIN = re.compile(
+    r":[~/]|:\[dir-|(?: [^\]\n]{1,80})?\][$#]|(?::\S{1,80})?\$ | ~\S{0,80} [%$] "
+)
 _VERSION_BEFORE = re.compile(
     r"(?:version|cuda|cudnn|cublas|nccl|driver|opencv|tensorrt|python|nvidia|release)[\w-]*\W{0,4}$"
     r"|[=~<>]=$",

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from sitegen.privacy import network, paths, tables
 from sitegen.privacy.keys import Kind, is_private, kind_of, names_a_secret
+from sitegen.privacy.paths import Form
 from sitegen.privacy.words import MASK, Findings
 
 Replace = Callable[[re.Match[str], Findings], str]
@@ -57,14 +58,9 @@ _LONGEST_NAME = 300
 def _rules(mask_url_host: Replace) -> list[Rule]:
     return [
         ("://", network.URL_HOST, mask_url_host),
-        ("tfevents", network.EVENT_FILE, network.mask_host),
-        ("-", network.LAUNCH_FOLDER, network.mask_host),
-        ("", paths.HOME, paths.mask_home),
-        ("", paths.OWN_FOLDER, network.mask_user),
-        ("/", paths.STORAGE, paths.mask_storage),
-        ("", network.EMAIL, network.mask_email),
-        (":/", network.EXPORT, network.mask_host),
-        ("\\\\", network.WINDOWS_SHARE, network.mask_host),
+        ("pytest-of-", network.TEST_FOLDER, network.mask_user),
+        ("@", network.EMAIL, network.mask_email),
+        ("%40", network.EMAIL, network.mask_email),
         (" ", _USER_AFTER_A_CUE, network.mask_user),
         ("-", network.CLOUD_HOST, network.mask_host),
         (".", network.DOMAIN, network.mask_domain),
@@ -73,6 +69,12 @@ def _rules(mask_url_host: Replace) -> list[Rule]:
     ]
 
 
+# These need the path as it was written.
+_HOSTS_IN_PATHS: list[Rule] = [
+    ("tfevents", network.EVENT_FILE, network.mask_host),
+    ("-", network.LAUNCH_FOLDER, network.mask_host),
+    (":/", network.EXPORT, network.mask_host),
+]
 _SECRET_RULES: list[Rule] = [
     ("PRIVATE KEY", _PRIVATE_KEY, network.mask_secret),
     ("://", network.URL_LOGIN, network.mask_login),
@@ -87,14 +89,15 @@ _PLAIN = re.compile(r"[a-z]{1,15}\d{0,4}(?:[_/][a-z]{1,15}\d{0,4})*")
 
 
 @lru_cache(maxsize=8192)
-def mask_shapes(text: str, prose: bool = False) -> tuple[str, Findings | None]:
+def mask_shapes(text: str, form: Form = "value") -> tuple[str, Findings | None]:
     """The text without what looks private. The findings are shared, so never change them."""
     if len(text) < 24 and _PLAIN.fullmatch(text):
         return text, None
     found = Findings()
     text = text.encode(errors="replace").decode()  # a file name may hold lone surrogates
     text = _mask_assignments(apply(_SECRET_RULES, text, found), found)
-    text = apply(_PROSE_RULES if prose else _SETTING_RULES, text, found)
+    text = paths.shorten(apply(_HOSTS_IN_PATHS, text, found), found, form)
+    text = apply(_PROSE_RULES if form == "prose" else _SETTING_RULES, text, found)
     return text, found if found.count else None
 
 

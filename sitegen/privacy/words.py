@@ -1,15 +1,21 @@
 """Names that are private wherever they stand, and the words too ordinary to treat so."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import groupby
+from os.path import commonprefix
+
+from sitegen.settings import Settings
 
 MASK = "[redacted]"
 ID_MASK = "redacted"  # brackets would not survive in a link
+_FEW_WORDS = 64  # up to here, a plain search for each is quicker than one pattern for all
 
 
 def word_set(text: str) -> frozenset[str]:
+    """Splits a list of words that is written as text."""
     return frozenset(text.split())
 
 
@@ -22,70 +28,101 @@ PLACEHOLDERS = word_set(
     """
 )
 # A user may well be called adam or max. Masking those everywhere would wreck the settings.
+_ALSO_PEOPLE = word_set(
+    """
+    adam ada max sophia albert roberta bart gemma sam will mark bill grant rob art van don ben tim
+    lin sin tan len gen sim ray dino ema lars mini phi pos sem dim
+    """
+)
 _ORDINARY = PLACEHOLDERS | word_set(
     """
     the and for not new old all any one two run runs job jobs log logs out output outputs tmp temp
     data dataset datasets model models code src work workspace project projects experiment
     experiments exp exps results result checkpoint checkpoints ckpt ckpts weights cache config
     configs save saved saves train training trainer test tests eval val valid validation dev demo
-    main master base best last final small large tiny mini nano medium big fast deep learning
-    research lab team group server node worker client cluster cloud desktop laptop machine gpu cpu
-    tpu cuda nvidia linux python conda miniconda anaconda env envs venv bin lib opt home scratch
-    storage store disk drive ssd hdd nfs nas share common raw processed images image labels video
-    videos audio text input inputs pretrained hub huggingface torch pytorch tensorflow keras jax
-    lightning wandb mlflow tensorboard ray tune unity lerobot garage ultralytics sacred mujoco gym
-    isaac robot agent policy actor critic student teacher loss reward score value step steps epoch
-    time rate seed batch size mean max min sum std norm alpha beta gamma delta lambda sigma tau
-    epsilon eta phi adam adamw ada lion sophia muon sgd lamb lars lora ema amp elo dice bleu rouge
-    bert albert roberta bart gpt llama gemma mistral qwen falcon dino clip sam vit swin resnet unet
-    yolo mamba whisper ppo dqn sac dpo grpo sft rnn cnn gan vae mlp llm nlp net will mark bill
-    grant rob art van don ben tim lin sin tan len gen sim sem pos dim imagenet coco voc mnist cifar
-    celeba kitti cityscapes nuscenes laion pile wiki wikitext squad glue librispeech atari kinetics
-    a10 a40 a100 h100 h200 v100 l40 dgx
+    main master base best last final small large tiny nano medium big fast deep learning research
+    lab team group server node worker client cluster cloud desktop laptop machine gpu cpu tpu cuda
+    nvidia linux python conda miniconda anaconda env envs venv bin lib opt home scratch storage
+    store disk drive ssd hdd nfs nas share common raw processed images image labels video videos
+    audio text input inputs pretrained hub huggingface torch pytorch tensorflow keras jax lightning
+    wandb mlflow tensorboard tune unity lerobot garage ultralytics sacred mujoco gym isaac robot
+    agent policy actor critic student teacher loss reward score value step steps epoch time rate
+    seed batch size mean min sum std norm alpha beta gamma delta lambda sigma tau epsilon eta adamw
+    lion muon sgd lamb lora amp elo dice bleu rouge bert gpt llama mistral qwen falcon clip vit
+    swin resnet unet yolo mamba whisper ppo dqn sac dpo grpo sft rnn cnn gan vae mlp llm nlp net
+    imagenet coco voc mnist cifar celeba kitti cityscapes nuscenes laion pile wiki wikitext squad
+    glue librispeech atari kinetics accuracy acc return error metric metrics baseline ablation
+    sweep debug paper latest a10 a40 a100 h100 h200 v100 l40 dgx
     """
 )
 
 
 @dataclass(slots=True)
 class Findings:
-    """How much was masked, and which names it gave away."""
+    """How much was masked, and which names it gave away.
+
+    `guesses` may be harmless words, as under the key `user`, so they never change the name of a
+    metric or a setting.
+    """
 
     count: int = 0
     users: set[str] = field(default_factory=set)
     hosts: set[str] = field(default_factory=set)
+    guesses: set[str] = field(default_factory=set)
     secrets: set[str] = field(default_factory=set)
 
     def add(self, other: "Findings") -> None:
+        """Takes in what was found in another text."""
         self.count += other.count
         self.users |= other.users
         self.hosts |= other.hosts
+        self.guesses |= other.guesses
         self.secrets |= other.secrets
 
-    def add_user(self, name: str) -> None:
-        """Either half of `Jane Doe` gives her away."""
-        self.users.update([name, *name.split()])
+    def names(self, *, guesses: bool = True) -> frozenset[str]:
+        """Returns the names that can be masked anywhere."""
+        unsure = self.guesses if guesses else set()
+        return distinctive(with_short_forms(self.hosts) | self.users | unsure)
+
+    def unmistakable_secrets(self) -> frozenset[str]:
+        """Returns the secrets to mask anywhere. One such as "basic" goes under its key only."""
+        return distinctive(s for s in self.secrets if len(s) >= (12 if s.isalpha() else 6))
+
+    def words(self, settings: Settings, *, guesses: bool = True) -> "Words":
+        """Returns all that was learned, and the words that the user chose."""
+        fragments = chosen_words(settings) | self.unmistakable_secrets()
+        return Words(self.names(guesses=guesses), fragments)
+
+
+def chosen_words(settings: Settings) -> frozenset[str]:
+    """Returns the words of `--redact`."""
+    return frozenset(filter(None, map(str.strip, settings.redact)))
 
 
 def is_ordinary(word: str) -> bool:
+    """Tells whether a word is too short or too common to identify anybody."""
+    return len(word) < 3 or word.lower() in _ALSO_PEOPLE or is_nobody(word)
+
+
+def is_nobody(word: str) -> bool:
+    """Tells whether a word is known not to be a person's name."""
     word = word.lower()
-    return (
-        len(word) < 3 or word in _ORDINARY or word.isdigit() or word.rstrip("0123456789") in _STEMS
-    )
+    return word in _ORDINARY or word.isdigit() or word.rstrip("0123456789") in _STEMS
 
 
 # "data2" and "gpu0" are ordinary too, but "node17" and "user42" are somebody's.
 _STEMS = word_set("data disk ssd hdd nvme store run exp seed gpu cuda cifar coco resnet")
 
 
-def distinctive(names: Iterable[str]) -> set[str]:
-    """The names that can be masked anywhere without hitting ordinary text."""
-    return {
+def distinctive(names: Iterable[str]) -> frozenset[str]:
+    """Keeps the names that can be masked anywhere without hitting ordinary text."""
+    return frozenset(
         name for name in names if len(name) < 256 and MASK not in name and not is_ordinary(name)
-    }
+    )
 
 
 def with_short_forms(hosts: Iterable[str]) -> set[str]:
-    """`gpu-7.example.edu` also goes by `gpu-7`."""
+    """Adds each host's short name: `gpu-7.example.edu` also goes by `gpu-7`."""
     short = (host.partition(".")[0] for host in hosts)
     return {*hosts, *(name for name in short if not name.isalpha())}
 
@@ -98,10 +135,12 @@ class Words:
     fragments: frozenset[str] = frozenset()
 
     def within(self, text: str) -> "Words":
-        """Those that may occur in the text. Mostly none do, and no pattern need be compiled."""
-        letters = _letters(text)
+        """Keeps those that may occur in the text. Mostly none do, and no pattern is compiled."""
+        if not self or len(self.names) + len(self.fragments) > _FEW_WORDS:
+            return self
+        present = letters(text)
         names, fragments = (
-            frozenset(word for word in words if _letters(word) in letters)
+            frozenset(word for word in words if letters(word) in present)
             for words in (self.names, self.fragments)
         )
         return Words(names, fragments)
@@ -109,41 +148,65 @@ class Words:
     def __bool__(self) -> bool:
         return bool(self.names or self.fragments)
 
-    def mask(self, text: str, mask: str = MASK) -> tuple[str, int]:
-        if not (present := self and self.within(text)):
-            return text, 0
-        count = 0
+    def mask(self, text: str, found: Findings | None = None, mask: str = MASK) -> str:
+        """Masks the words in the text, and counts them in `found`."""
 
-        def replace(match: re.Match[str]) -> str:
-            nonlocal count
-            count += not match["masked"]
-            return match["masked"] or mask
+        def counted(_: str) -> str:
+            if found:
+                found.count += 1
+            return mask
 
-        return _pattern(present).sub(replace, text), count
+        return self.replace(text, counted)
+
+    def replace(self, text: str, stand_in: Callable[[str], str]) -> str:
+        """Replaces each of the words, as it is spelled in the text, with its stand-in."""
+        if not self or not (present := self.within(text)):
+            return text
+        return _pattern(present).sub(lambda match: match["masked"] or stand_in(match[0]), text)
+
+    def find(self, text: str) -> list[str]:
+        """Lists the words as they are spelled in the text."""
+        return [match[0] for match in _pattern(self).finditer(text) if not match["masked"]]
 
 
-def _letters(text: str) -> str:
+def letters(text: str) -> str:
+    """Returns what all spellings of a name have in common."""
     return text.casefold().replace(" ", "").replace(".", "").replace("-", "").replace("_", "")
 
 
 @lru_cache(maxsize=256)
 def _pattern(words: Words) -> re.Pattern[str]:
-    choices = [
-        _spelling(word) if word in words.fragments and len(word) > 3 else _whole_word(word)
-        for word in sorted(words.names | words.fragments, key=lambda word: (-len(word), word))
-    ]
-    return re.compile("|".join([f"(?P<masked>{ID_MASK})", *choices]), re.IGNORECASE)
-
-
-def _spelling(word: str) -> str:
-    """`Jane Doe` is also written `jane_doe` and `JaneDoe`."""
-    return re.sub(r"(?<=\w)(?:\\[ .-]|_)(?=\w)", "[ ._-]?", re.escape(word))
-
-
-def _whole_word(word: str) -> str:
+    whole = words.names | words.fragments
     # A name of hex letters, such as "abe", would otherwise be found inside hashes.
-    in_hashes = re.fullmatch("[0-9a-f]+", word, re.IGNORECASE)
-    before = "a-z0-9" if in_hashes else "a-z"
-    after = "a-z0-9" if in_hashes or word[-1].isdigit() else "a-z"
+    hex_like = {word for word in whole if re.fullmatch("[0-9a-f]+", word, re.IGNORECASE)}
     hump = "(?-i:(?<=[a-z])(?=[A-Z]))"
-    return f"(?:(?<![{before}])|{hump}){_spelling(word)}(?:(?![{after}])|{hump})"
+    choices = [
+        rf"(?P<masked>{ID_MASK}|\[dir-[0-9a-f-]{{8,13}}\])",
+        rf"(?:(?<![a-z])|{hump}){_any_of(whole - hex_like)}(?:(?![a-z\d])|(?<!\d)(?=\d)|{hump})",
+        rf"(?:(?<![a-z\d])|{hump}){_any_of(hex_like)}(?:(?![a-z\d])|{hump})",
+        _any_of(word for word in words.fragments if len(word) > 3),
+    ]
+    return re.compile("|".join(c for c in choices if _NOTHING not in c), re.IGNORECASE)
+
+
+_NOTHING = "(?!)"
+
+
+def _any_of(words: Iterable[str]) -> str:
+    """Shared beginnings are written once, so that a search does not slow with each word."""
+    # `Jane Doe` is also written `jane_doe` and `JaneDoe`.
+    spellings = {re.sub(r"(?<=\w)[ ._-](?=\w)", "\0", _lower(word)) for word in words}
+    return _tree(sorted(spellings)) if spellings else _NOTHING
+
+
+def _lower(word: str) -> str:
+    """A Turkish İ has no lower case of one letter, and must stay to be matched."""
+    return "".join(letter if len(letter.lower()) > 1 else letter.lower() for letter in word)
+
+
+def _tree(words: list[str]) -> str:
+    shared = commonprefix(words)  # noqa: RUF071 (these are words, not paths)
+    rests = [word[len(shared) :] for word in words if word != shared]
+    branches = [_tree(list(group)) for _, group in groupby(rests, lambda rest: rest[0])]
+    ending = f"(?:{'|'.join(branches)}){'?' * (len(rests) < len(words))}" if rests else ""
+    return re.escape(shared).replace("\0", "[ ._-]?") + ending
