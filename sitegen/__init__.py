@@ -18,8 +18,9 @@ def load(path: str | os.PathLike[str], *more: str | os.PathLike[str], **settings
 
     The keywords are the settings of the command line, such as `include=["ppo/*"]`.
     """
-    from sitegen.pipeline import load_runs
-    from sitegen.settings import parse_settings
+    from sitegen.pipeline import collect
+    from sitegen.settings_file import project_settings
 
     runs = [os.fspath(one) for one in (path, *more)]
-    return load_runs(parse_settings(settings | {"runs": runs}), processes=False)
+    collection = collect(project_settings(settings | {"runs": runs}), in_memory=True)
+    return [run.load_labelled() for run in collection.runs]

@@ -122,6 +122,7 @@ class Labels:
     score: str | None = None  # a rule, as for `--score`
     metrics: dict[str, MetricLabel] = field(default_factory=dict)  # by the name to show
     parent: str | None = None  # the id of the run, or `id/checkpoint`, that this one started from
+    folder_titles: list[str] = field(default_factory=list)  # from the run's parent folder upwards
 
 
 @dataclass(slots=True)

@@ -1,128 +1,208 @@
-"""From RUNS to redacted runs: the start that every interface shares."""
+"""From RUNS to cached records with settled ids: the start that every interface shares."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from sitegen.assembly.read import read_source
-from sitegen.discovery.discover import Source, discover, split_argument
-from sitegen.discovery.source import RECORD
+from sitegen.analysis.analyse import analyse, check_headline
+from sitegen.analysis.results import Card
+from sitegen.cached_runs import CachedRun, Reader, open_cache, record_cache
+from sitegen.discovery.discover import Discovery, discover, split_argument
+from sitegen.discovery.exclusions import check_exclusions
+from sitegen.discovery.ids import is_selected
+from sitegen.discovery.source import RECORD, Source
 from sitegen.errors import SitegenError
 from sitegen.model import Problem, Run
-from sitegen.privacy.redact import redact
 from sitegen.settings import Settings
+from sitegen.store.cache import Cache
 from sitegen.store.merge import continues
-from sitegen.store.record import digest
 from sitegen.workers import Failure, map_items, worker_count
 
-Found = TypeVar("Found")
+Result = TypeVar("Result")
+Progress = Callable[[str, int, int], None]  # what is being done, and how many of how many are
 
 # Below both of these, starting worker processes takes longer than the work.
-_MANY_SOURCES = 12
+_MANY_RUNS = 12
 _MANY_BYTES = 16 * 2**20
 
 
+@dataclass(slots=True)
+class Collection:
+    """The selected runs, sorted by id. None is in memory until it is loaded."""
+
+    settings: Settings
+    runs: list[CachedRun]
+    problems: list[tuple[str, Problem]]  # each with its run's id, or "" if it is no run's
+    progress: Progress | None = None
+    _by_id: dict[str, CachedRun] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._by_id = {run.id: run for run in self.runs}
+
+    @property
+    def title(self) -> str | None:
+        """The title of the folder that all ids start from, if every run has the same."""
+        titles = {
+            "".join(run.outline.labels.folder_titles[run.id.count("/") :][:1]) for run in self.runs
+        }
+        return titles.pop() or None if len(titles) == 1 else None
+
+    def load(self, run_id: str) -> Run:
+        """One run with all its points, ready for `analyse`."""
+        return self._by_id[run_id].load_labelled()
+
+    def cards(self) -> list[Card]:
+        """What `analyse` concludes of each run."""
+        cache = open_cache(self.settings, "cards")
+        cards = list(self.map(partial(_card, self.settings, cache), "Analysing runs"))
+        check_headline(cards, self.settings)
+        return cards
+
+    def map(self, job: Callable[[CachedRun], Result], doing: str) -> Iterator[Result]:
+        """The job's result for each run, from workers. A run that trips it becomes a problem."""
+        in_memory = any(run.held for run in self.runs)
+        workers = 1 if in_memory else _workers([run.source for run in self.runs], self.settings)
+        results = _reporting(map_items(job, self.runs, workers), self.runs, doing, self.progress)
+        done = 0
+        for run, result in zip(self.runs, results, strict=True):
+            if isinstance(result, Failure):
+                self.problems.append((run.id, Problem("", f"It is left out: {result.reason}")))
+            else:
+                done += 1
+                yield result
+        _refuse_losses(self.problems, self.settings, any_left=done > 0)
+
+    def warnings(self, cards: Iterable[Card] = ()) -> list[str]:
+        """A line for each problem that cost data, and for each headline that a run lacks."""
+        return _errors(self.problems) + [
+            f"{card.id}: {finding.text}"
+            for card in cards
+            for finding in card.findings
+            if finding.kind == "unknown_headline"
+        ]
+
+
+def collect(
+    settings: Settings,
+    *,
+    skip: Sequence[Path] = (),
+    progress: Progress | None = None,
+    found: Discovery | None = None,
+    in_memory: bool = False,
+) -> Collection:
+    """Finds and reads the runs, except those that the cache holds, and settles their ids.
+
+    `skip` holds folders that are being written. `in_memory` bypasses the cache and uses threads,
+    since a caller's script may not be safe to import again in a worker process.
+    """
+    found = found or discover(settings, skip)
+    reader = Reader(settings, Cache(None) if in_memory else record_cache(settings))
+    results = _read(reader, found.sources, _workers(found.sources, settings), in_memory)
+    runs: list[CachedRun] = []
+    problems = [("", problem) for problem in found.problems]
+    reported = _reporting(results, found.sources, "Reading runs", progress)
+    for source, result in zip(found.sources, reported, strict=True):
+        if isinstance(result, Failure):
+            problems.append((source.id, Problem("", f"It is left out: {result.reason}")))
+        else:
+            runs += result
+    ids = {name: source.id for source in found.sources + found.excluded for name in source.names}
+    ids |= {name: name for source in found.excluded for name in source.declared_ids}
+    check_exclusions(settings.exclude, ids | {n: run.id for run in runs for n in run.outline.names})
+    runs = _one_for_each_id(run for run in runs if is_selected(settings, *run.outline.names))
+    problems += [(run.id, problem) for run in runs for problem in run.outline.problems]
+    _refuse_losses(problems, settings, any_left=bool(runs))
+    return Collection(settings, runs, problems, progress)
+
+
+def load_runs(settings: Settings, *, skip: Sequence[Path] = ()) -> list[Run]:
+    """Every run, in memory."""
+    return [run.load() for run in collect(settings, skip=skip).runs]
+
+
 def paths_of(settings: Settings) -> list[Path]:
+    """The folders and files that RUNS names."""
     return [Path(split_argument(argument)[1]) for argument in settings.runs]
 
 
-def find_sources(settings: Settings, skip: Sequence[Path] = ()) -> list[Source]:
-    sources = discover(settings, skip).sources
-    if not sources:
-        raise no_runs(settings)
-    return sources
-
-
-def no_runs(settings: Settings) -> SitegenError:
-    places = " ".join(settings.runs)
-    if settings.include or settings.exclude:
-        return SitegenError(f"No run in {places} passes --include and --exclude. Widen them.")
-    return SitegenError(
-        f"No runs found in {places}. `sitegen list --skipped {places}` says why each file was "
-        "passed over."
-    )
-
-
-def workers_for(sources: Sequence[Source], settings: Settings) -> int:
-    small = len(sources) < _MANY_SOURCES and sum(source.size for source in sources) < _MANY_BYTES
-    return 1 if small and not settings.jobs else worker_count(settings.jobs)
-
-
-def read_redacted(source: Source, settings: Settings) -> list[tuple[Run, int]]:
-    """Each run, with the number of values masked in it."""
-    return [redact(run, settings) for run in read_source(source, settings)]
-
-
-def load_runs(
-    settings: Settings, *, skip: Sequence[Path] = (), processes: bool = True
-) -> list[Run]:
-    """Threads stand in for processes where the caller's script may not be safe to import again."""
-    sources = find_sources(settings, skip)
-    workers = workers_for(sources, settings)
-    read = partial(read_redacted, settings=settings)
-    if processes:
-        results = list(map_items(read, sources, workers))
-    else:
-        with ThreadPoolExecutor(workers) as pool:
-            results = list(pool.map(read, sources))
-    found = []
-    for source, result in zip(sources, results, strict=True):
-        if isinstance(result, Failure):
-            raise SitegenError(f"{source.id} could not be read ({result.reason}). Exclude it.")
-        found += [(run.id, source, run) for run, _ in result]
-    runs = one_for_each_id(found, digest, settings)
-    if not runs:
-        raise no_runs(settings)
-    if settings.strict:
-        refuse_unreadable((run.id, problem) for run in runs for problem in run.problems)
-    return runs
-
-
-def one_for_each_id(
-    found: Iterable[tuple[str, Source, Found]],
-    digest_of: Callable[[Found], str],
-    settings: Settings,
-) -> list[Found]:
-    """Sorted by id. A run that is given twice, as itself and as its record, counts once."""
-    first: dict[str, tuple[Source, Found]] = {}
-    for run_id, source, run in found:
-        other_source, other = first.setdefault(run_id, (source, run))
-        if other is run or digest_of(other) == digest_of(run):
-            continue
-        fuller = _fuller(source, other_source, run_id, settings)
-        if fuller is source:
-            first[run_id] = source, run
-        elif fuller is None:
-            raise SitegenError(
-                f"Two different runs have the id {run_id}: {other_source.key} and {source.key}. "
-                "Give one of the RUNS a prefix with NAME=PATH, or set `id` in a run's sitegen.yml."
-            )
-    return [first[run_id][1] for run_id in sorted(first)]
-
-
-def _fuller(first: Source, second: Source, run_id: str, settings: Settings) -> Source | None:
-    """Of a run and its record from another time, the one that holds all the other's points."""
-    if RECORD not in first.files | second.files:
-        return None
-    one, other = (
-        next((run for run, _ in read_redacted(source, settings) if run.id == run_id), None)
-        for source in (first, second)
-    )
-    if one is None or other is None:
-        return None
-    if continues(one, other):
-        return first
-    return second if continues(other, one) else None
-
-
 def describe(run_id: str, problem: Problem) -> str:
+    """A problem as one line that names its run and its file."""
     return ": ".join(filter(None, [run_id, problem.file, problem.message]))
 
 
-def refuse_unreadable(
-    problems: Iterable[tuple[str, Problem]], why: str = "strict mode allows no data loss"
-) -> None:
-    if errors := [describe(*pair) for pair in problems if pair[1].level == "error"]:
+def _card(settings: Settings, cache: Cache, run: CachedRun) -> Card:
+    inputs = run.key + settings.of_analysis()
+    return cache.get(
+        run.entry_name, inputs, Card, lambda: analyse(run.load_labelled(), settings).card
+    )
+
+
+def _read(
+    reader: Reader, sources: Sequence[Source], workers: int, in_threads: bool
+) -> Iterator[list[CachedRun] | Failure]:
+    if in_threads:
+        with ThreadPoolExecutor(workers) as pool:
+            yield from pool.map(reader, sources)
+    else:
+        yield from map_items(reader, sources, workers)
+
+
+def _reporting(
+    results: Iterable[Result], items: Sequence[object], doing: str, progress: Progress | None
+) -> Iterator[Result]:
+    for done, result in enumerate(results, 1):
+        if progress:
+            progress(doing, done, len(items))
+        yield result
+
+
+def _workers(sources: Sequence[Source], settings: Settings) -> int:
+    small = len(sources) < _MANY_RUNS and sum(source.size for source in sources) < _MANY_BYTES
+    return 1 if small and not settings.jobs else worker_count(settings.jobs)
+
+
+def _one_for_each_id(runs: Iterable[CachedRun]) -> list[CachedRun]:
+    """The runs, sorted by id. One that is given as itself and as its record counts once."""
+    kept: dict[str, CachedRun] = {}
+    for run in runs:
+        other = kept.setdefault(run.id, run)
+        if other is not run and other.digest != run.digest:
+            kept[run.id] = _fuller(run, other)
+    return [kept[run_id] for run_id in sorted(kept)]
+
+
+def _fuller(first: CachedRun, second: CachedRun) -> CachedRun:
+    """Of a run and its record from another time, the one that holds all the other's points."""
+    if RECORD in first.source.files | second.source.files:
+        one, other = first.load(), second.load()
+        if continues(one, other):
+            return first
+        if continues(other, one):
+            return second
+    raise SitegenError(
+        f"Two different runs have the id {first.id}: {second.source.key} and {first.source.key}. "
+        "Give one of the RUNS a prefix with NAME=PATH, or give each its own `id` in sitegen.yml."
+    )
+
+
+def _errors(problems: Iterable[tuple[str, Problem]]) -> list[str]:
+    return [describe(*pair) for pair in problems if pair[1].level == "error"]
+
+
+def _refuse_losses(problems: list[tuple[str, Problem]], settings: Settings, any_left: bool) -> None:
+    """Stops if there is no run to go on with, or if a strict command has lost data."""
+    if (settings.strict or not any_left) and (errors := _errors(problems)):
+        why = "strict mode allows no data loss" if any_left else "no run could be read"
         raise SitegenError("\n".join([f"Stopped, since {why}:", *errors]))
+    if any_left:
+        return
+    places = " ".join(settings.runs)
+    if settings.include or settings.exclude:
+        raise SitegenError(f"No run in {places} passes --include and --exclude. Widen them.")
+    raise SitegenError(
+        f"No runs found in {places}. `sitegen list --skipped {places}` says why each file was "
+        "passed over."
+    )

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from multiprocessing.context import DefaultContext, SpawnContext
 from typing import TypeVar
 
+from sitegen.errors import SitegenError
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -79,8 +81,8 @@ def _run_batch(work: Callable[[Item], Result], batch: Sequence[Item]) -> list[Re
     for item in batch:
         try:
             results.append(work(item))
-        except OSError:
-            raise  # Readers report their own; this is a full disk or the like, and ends the build.
+        except (OSError, SitegenError):
+            raise  # Readers report their own; this is a full disk or a wrong setting.
         except Exception as error:
             results.append(Failure(f"{type(error).__name__}: {error}"))
     return results

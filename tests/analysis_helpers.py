@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sitegen.analysis.card import make_card
+from sitegen.analysis.analyse import analyse
 from sitegen.model import Run, Series
 from sitegen.settings import Settings
 
@@ -30,4 +30,4 @@ def run_of(metrics, id="run", **facts):
 
 
 def card_of(metrics, id="run", settings=None, **facts):
-    return make_card(run_of(metrics, id, **facts), settings or Settings())
+    return analyse(run_of(metrics, id, **facts), settings or Settings()).card

@@ -11,6 +11,7 @@ from tensorboard.summary.writer.record_writer import RecordWriter
 
 from sitegen.assembly.read import read_source
 from sitegen.discovery.discover import discover
+from sitegen.discovery.ids import is_selected
 from sitegen.settings import Settings
 
 START = 1_700_000_000  # 2023-11-14T22:13:20Z
@@ -20,7 +21,12 @@ def load(*paths, **options):
     """The runs by id."""
     settings = Settings(runs=tuple(map(str, paths)), **options)
     sources = discover(settings).sources
-    runs = [run for source in sources for run in read_source(source, settings)]
+    runs = [
+        run
+        for source in sources
+        for path, run in read_source(source, settings).items()
+        if is_selected(settings, run.id, path)
+    ]
     assert len({run.id for run in runs}) == len(runs)
     return {run.id: run for run in runs}
 

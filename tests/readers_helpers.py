@@ -89,7 +89,9 @@ def read_runs(root):
     """The runs below a folder by id, as read, before redaction."""
     options = Settings(runs=(str(root),))
     return {
-        run.id: run for found in discover(options).sources for run in read_source(found, options)
+        run.id: run
+        for found in discover(options).sources
+        for run in read_source(found, options).values()
     }
 
 

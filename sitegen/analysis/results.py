@@ -64,6 +64,15 @@ class Card:
     group: str | None  # the seed group that the user chose; empty to keep the run out of any
     spark: list[float]  # the headline's shape: a few dozen finite values, evenly spread
     seed_stated: bool = False  # the files give the seed; otherwise only the id suggests it
+    last: dict[str, float] = field(default_factory=dict)  # of every metric, with a curve or not
+    units: dict[str, Unit] = field(default_factory=dict)  # of the steps of each curve
+    model: str = ""
+    notes: str = ""
+    aliases: list[str] = field(default_factory=list)
+    folder_titles: list[str] = field(default_factory=list)  # as in `Labels`
+    # The user's choice: the name of a setting, whose value is then meant, or else the label.
+    task: str | None = None
+    method: str | None = None
 
 
 @dataclass(slots=True)

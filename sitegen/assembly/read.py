@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sitegen.assembly.assemble import assemble
 from sitegen.assembly.labels import add_labels, add_notes
-from sitegen.discovery.ids import is_selected, make_id, spelling, split_path
+from sitegen.discovery.ids import make_id, spelling, split_path
 from sitegen.discovery.records import read_record
 from sitegen.discovery.source import RECORD, Source
 from sitegen.model import Problem, Run, SourceFile
@@ -16,14 +16,19 @@ from sitegen.readers.registry import FORMATS
 from sitegen.settings import Settings
 
 
-def read_source(source: Source, settings: Settings) -> list[Run]:
-    """The runs with their final ids, not yet redacted. A bad file is a problem of its run."""
+def read_source(source: Source, settings: Settings) -> dict[str, Run]:
+    """The source's runs by their paths, with their final ids, and not yet masked.
+
+    A bad file is a problem of its run.
+    """
     folder = Path(source.folder)
     runs = {"": read_record(folder, "")} if RECORD in source.files else _read_formats(source)
-    selected = []
+    for applied in source.layers if len(runs) > 1 else ():
+        applied.layer.refuse_one_name_for_several()
+    by_path = {}
     for key, run in runs.items():
-        _add_extras(run, source, alone=not key)
         path = source.prefix + ((source.path + split_path(key)) or [folder.name])
+        _annotate(run, source, key, [run.id or make_id(path, settings), "/".join(path)])
         spelled = source.prefix + split_path(run.path) if run.id else path
         run.id = make_id(source.prefix + split_path(run.id) if run.id else path, settings)
         run.labels.path = spelling(spelled, run.id, settings)
@@ -31,9 +36,8 @@ def read_source(source: Source, settings: Settings) -> list[Run]:
         run.labels.aliases = [
             alias for alias in dict.fromkeys(aliases) if alias not in ("", run.id)
         ]
-        if is_selected(settings, run.id, "/".join(path)):
-            selected.append(run)
-    return selected
+        by_path["/".join(path)] = run
+    return by_path
 
 
 def _read_formats(source: Source) -> dict[str, Run]:
@@ -42,7 +46,9 @@ def _read_formats(source: Source) -> dict[str, Run]:
     sources = []
     for kind in FORMATS:
         if names := source.files.get(kind.name):
-            files = Files(Path(source.folder), names, source.run_key, problems)
+            files = Files(
+                Path(source.folder), names, source.run_key, problems, source.line_patterns
+            )
             with Files(files.folder, names, problems=problems).reading(names[0]):
                 for part in kind.read(files):
                     part.format = part.format or kind.name
@@ -61,13 +67,11 @@ def _read_formats(source: Source) -> dict[str, Run]:
     return runs
 
 
-def _add_extras(run: Run, source: Source, *, alone: bool) -> None:
-    """The runs of a database share a folder, whose labels and notes fit none of them."""
-    files = Files(Path(source.folder), [], problems=run.problems)
+def _annotate(run: Run, source: Source, key: str, names: list[str]) -> None:
+    """Adds labels and notes. The runs of a database share a folder, whose notes fit none."""
     run.lacks = {"notes"} if not run.notes else set()
     if RECORD not in source.files:
         run.lacks.add("labels")
-    if source.labels and alone:
-        add_labels(run, files, source.labels)
-    if source.notes and alone:
-        add_notes(run, files, source.notes)
+    add_labels(run, source.layers, key, names)
+    if source.notes and not key:
+        add_notes(run, Files(Path(source.folder), [], problems=run.problems), source.notes)

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sitegen.cli.options import with_settings
-from sitegen.cli.terminal import print_warnings, progress_bar
+from sitegen.cli.options import ANALYSIS, with_settings
+from sitegen.cli.terminal import print_warning, progress_bar
 from sitegen.settings import Settings
 
 if TYPE_CHECKING:
@@ -15,24 +15,23 @@ if TYPE_CHECKING:
 @click.command("list")
 @click.option("--json", "as_json", is_flag=True, help="Print the site's runs.json.")
 @click.option("--skipped", is_flag=True, help="Say why each other file was passed over.")
-@with_settings("headline", "goal", "anonymous")
+@with_settings("anonymous", *ANALYSIS)
 def command(settings: Settings, as_json: bool, skipped: bool) -> None:
     """Show what would be published."""
     from sitegen import pipeline
-    from sitegen.analysis.card import catalogue
+    from sitegen.analysis.analyse import catalogue
     from sitegen.discovery.discover import discover
-    from sitegen.site.generate import Writer, open_cache, write_runs
     from sitegen.store.strict_json import strict_json
 
     found = discover(settings)
     for file in found.skipped if skipped else ():
         click.echo(f"Skipped {click.format_filename(file.path)}: {file.reason}", err=as_json)
-    if not found.sources:
-        raise pipeline.no_runs(settings)
     with progress_bar() as progress:
-        generated = write_runs(Writer(settings, open_cache(settings)), found.sources, progress)
-    print_warnings(generated)
-    click.echo(strict_json(catalogue(generated.cards)) if as_json else _table(generated.cards))
+        collection = pipeline.collect(settings, found=found, progress=progress)
+        cards = collection.cards()
+    for warning in collection.warnings(cards):
+        print_warning(warning)
+    click.echo(strict_json(catalogue(cards)) if as_json else _table(cards))
 
 
 def _table(cards: list[Card]) -> str:

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any, get_origin
 
 import click
+from click.core import ParameterSource
 
 from sitegen.errors import SitegenError
-from sitegen.settings import Settings, parse_settings
+from sitegen.settings import Settings
 
-_READING = ("include", "exclude", "redact", "strict", "cache", "jobs")
+_READING = ("include", "exclude", "redact", "strict", "cache", "jobs", "config")
 ANALYSIS = (
     "headline",
     "goal",
@@ -35,16 +36,22 @@ def with_settings(*further: str, runs_required: bool = True) -> Callable[[Comman
     def decorate(command: Command) -> Command:
         @wraps(command)
         def run(runs: tuple[str, ...], **arguments: Any) -> Any:
-            given = {setting.name: arguments.pop(setting.name) for setting in chosen}
+            from sitegen.settings_file import project_settings
+
+            source = click.get_current_context().get_parameter_source
+            values = {setting.name: arguments.pop(setting.name) for setting in chosen}
+            given = {k: v for k, v in values.items() if source(k) is not ParameterSource.DEFAULT}
             try:
-                settings = parse_settings(given | {"runs": runs})
+                settings = project_settings(given | ({"runs": runs} if runs else {}))
             except SitegenError as error:
                 raise click.UsageError(str(error)) from error
+            if runs_required and not settings.runs:
+                raise click.UsageError("Missing argument 'RUNS...'. Give the folder of your runs.")
             return command(settings=settings, **arguments)
 
         for setting in reversed(chosen):
             run = _option(setting)(run)
-        return click.argument("runs", nargs=-1, required=runs_required, metavar="RUNS...")(run)
+        return click.argument("runs", nargs=-1, metavar="RUNS...")(run)
 
     return decorate
 

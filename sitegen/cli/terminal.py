@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from sitegen.site.generate import Generated, Progress
+    from sitegen.pipeline import Progress
+    from sitegen.site.generate import Generated
 
 
 @contextmanager
@@ -32,10 +33,10 @@ def progress_bar() -> Iterator[Progress | None]:
     task = bar.add_task("Reading runs", total=None)
     shown_at = 0.0
 
-    def advance(done: int, total: int) -> None:
+    def advance(doing: str, done: int, total: int) -> None:
         nonlocal shown_at
         if done == total or time.monotonic() > shown_at + 0.1:
-            bar.update(task, completed=done, total=total, refresh=True)
+            bar.update(task, description=doing, completed=done, total=total, refresh=True)
             shown_at = time.monotonic()
 
     with bar:
@@ -56,5 +57,6 @@ def tally(generated: Generated) -> str:
     """Such as "5 runs (3 private values masked)"."""
     from sitegen.analysis.formatting import count_phrase
 
-    runs = count_phrase(len(generated.entries), "run")
-    return f"{runs} ({count_phrase(generated.masked, 'private value')} masked)"
+    runs = count_phrase(len(generated.cards), "run")
+    masked = sum(run.outline.masked for run in generated.collection.runs)
+    return f"{runs} ({count_phrase(masked, 'private value')} masked)"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from sitegen.analysis.card import check_headline, make_card
+from sitegen.analysis.analyse import analyse, check_headline
 from sitegen.analysis.curves import Curve, curves
 from sitegen.analysis.formatting import nearest
 from sitegen.analysis.headline import without_series
@@ -53,9 +53,9 @@ def checked_cards(
     runs: Sequence[Run], settings: Settings, metrics: Iterable[str] = ()
 ) -> list[Card]:
     """Refuses a headline, or one of `metrics`, that no run has."""
-    cards = [make_card(run, settings) for run in runs]
+    cards = [analyse(run, settings).card for run in runs]
     known = {name for run in runs for name in (*run.series, *without_series(run))}
-    check_headline(cards, settings, known)
+    check_headline(cards, settings)
     for name in metrics:
         if name not in known:
             raise SitegenError(f"No run has the metric {name!r}. {nearest(name, known)}")

@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sitegen.discovery import records
+from sitegen.discovery.annotations import Annotations
 from sitegen.discovery.claims import claim_by_content, claim_by_name, take
-from sitegen.discovery.exclusions import check_exclusions
 from sitegen.discovery.ids import is_selected, make_id, matches_any, split_path
 from sitegen.discovery.source import RECORD, Source
 from sitegen.discovery.walk import SITE_MARKER, Skipped, Walker
 from sitegen.errors import SitegenError
+from sitegen.model import Problem
 from sitegen.readers.api import Claim, Format
 from sitegen.readers.common.tree import File, Folder
 from sitegen.readers.common.weights import is_weights, models_among
@@ -31,30 +32,35 @@ _Claimed = list[tuple[Format, Claim]]
 class Discovery:
     sources: list[Source] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
+    excluded: list[Source] = field(default_factory=list)  # by their paths alone
+    problems: list[Problem] = field(default_factory=list)  # of files that are in no run
 
 
 def discover(settings: Settings, skip: Sequence[Path] = ()) -> Discovery:
     """`skip` holds folders that are being written, such as the site."""
     walker = Walker(skip, {name for kind in FORMATS for name in kind.hidden_folders})
     found = Discovery(skipped=walker.skipped)
-    every_source = []
+    annotations = Annotations(settings.project)
     for argument in dict.fromkeys(settings.runs):
         prefix, path = split_argument(argument)
         runs = _runs_in_folder(walker, path) if os.path.isdir(path) else _lone_file(walker, path)
         runs_in = Counter(folder for folder, _ in runs)
         for (folder, key), claims in runs.items():
             source = _source(folder, key, claims, prefix, settings)
-            _add_extras(source, folder, claims, runs_in)
-            every_source.append(source)
+            files = [file for _, claim in claims for file in claim.files]
+            annotations.attach(source, folder, files, runs_in)
+            if not key or runs_in[folder] == 1:
+                weights = take(_weights(folder, runs_in))
+                source.weights = [_relative(file, folder) for file in weights]
             if _may_be_selected(source, claims, settings):
                 found.sources.append(source)
             else:
+                found.excluded.append(source)
                 where = os.path.join(folder.path, key) if key else folder.path
                 found.skipped.append(Skipped(where, "--include or --exclude leaves it out"))
         for folder in runs.folders:
             reason = "no format reads it"
             found.skipped += [Skipped(File(folder, name).path, reason) for name in folder.free]
-    check_exclusions(every_source, settings)
     found.sources.sort(key=lambda source: (source.id, source.key))
     found.skipped.sort()
     return found
@@ -138,28 +144,6 @@ def _relative(file: File, folder: Folder) -> str:
     return "/".join([*names, file.name])
 
 
-def _add_extras(source: Source, folder: Folder, claims: _Claimed, runs_in: Counter[Folder]) -> None:
-    """Labels, notes and weights. In a folder of several runs, they bear their run's name."""
-    homes = [(folder, f"{os.path.splitext(source.run_key)[0]}.")] if source.run_key else []
-    if source.run_key:
-        inner = dict.fromkeys(file.folder for _, claim in claims for file in claim.files)
-        homes += [(home, "") for home in inner if home.parent is folder and home not in runs_in]
-    if not source.run_key or runs_in[folder] == 1:
-        homes.append((folder, ""))
-        source.weights = [_relative(file, folder) for file in take(_weights(folder, runs_in))]
-    source.labels = _extra(folder, homes, "sitegen.yml", "sitegen.yaml")
-    source.notes = _extra(folder, homes, "notes.md", "NOTES.md", "Notes.md")
-
-
-def _extra(folder: Folder, homes: list[tuple[Folder, str]], *names: str) -> str | None:
-    for home, stem in homes:
-        for name in names:
-            if stem + name in home.names:
-                home.free.discard(stem + name)
-                return _relative(File(home, stem + name), folder)
-    return None
-
-
 def _weights(folder: Folder, runs_in: Counter[Folder], below: str = "") -> Iterator[File]:
     if folder.free:
         yield from (File(folder, name) for name in models_among(below, folder.free))
@@ -170,6 +154,6 @@ def _weights(folder: Folder, runs_in: Counter[Folder], below: str = "") -> Itera
 
 def _may_be_selected(source: Source, claims: _Claimed, settings: Settings) -> bool:
     """Spare the reading where the path alone decides."""
-    if source.labels or RECORD in source.files or any(claim.several for _, claim in claims):
+    if source.declared_ids or RECORD in source.files or any(claim.several for _, claim in claims):
         return not (source.path and matches_any(settings.exclude, *source.names))
     return is_selected(settings, *source.names)

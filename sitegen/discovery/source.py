@@ -4,7 +4,19 @@ import hashlib
 import os
 from dataclasses import dataclass, field
 
+from sitegen.settings import Layer
+
 RECORD = "record"  # the one format that holds a finished `Run`, not parts of one
+
+
+@dataclass(slots=True)
+class AppliedLayer:
+    """A settings file, as it bears on one source."""
+
+    layer: Layer
+    name: str  # the file, from the source's folder
+    path: str  # the source, from the file's folder
+    own: bool  # it is this source's alone
 
 
 @dataclass(slots=True)
@@ -22,7 +34,8 @@ class Source:
     run_key: str = ""
     files: dict[str, list[str]] = field(default_factory=dict)  # by format, in registry order
     weights: list[str] = field(default_factory=list)  # that no format claimed
-    labels: str | None = None
+    layers: list[AppliedLayer] = field(default_factory=list)  # the farthest first
+    line_patterns: dict[str, str] = field(default_factory=dict)  # as in `Files`
     notes: str | None = None
     size: int = 0
 
@@ -31,13 +44,26 @@ class Source:
         return os.path.join(self.folder, self.run_key)
 
     @property
+    def declared_ids(self) -> list[str]:
+        """The ids that its settings files may give it."""
+        said = [
+            labels for one in self.layers for labels in (one.layer.labels, *one.layer.runs.values())
+        ]
+        return [
+            name
+            for labels in said
+            for name in [labels.get("id"), *labels.get("aliases", ())]
+            if name
+        ]
+
+    @property
     def names(self) -> tuple[str, str]:
         """The id, and the path as it is spelled on disk."""
         return self.id, "/".join(self.prefix + self.path)
 
     def file_names(self) -> list[str]:
         claimed = [name for names in self.files.values() for name in names]
-        return list(filter(None, [*claimed, *self.weights, self.labels, self.notes]))
+        return list(filter(None, [*claimed, *self.weights, self.notes]))
 
     def fingerprint(self) -> bytes:
         states = [_state(os.path.join(self.folder, name)) for name in self.file_names()]

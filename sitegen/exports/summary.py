@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
-from sitegen.analysis.card import make_card
+from sitegen.analysis.analyse import analyse
 from sitegen.analysis.config import differing, is_incidental
 from sitegen.analysis.curves import Curve, is_result
 from sitegen.analysis.formatting import MISSING, count_phrase, duration, number, step_phrase
@@ -37,7 +37,7 @@ def summary(run: Run, baseline: Run | None, settings: Settings) -> str:
     if baseline is None:
         blocks.append(_results(this))
     else:
-        other = _Side(make_card(baseline, settings), all_curves(baseline))
+        other = _Side(analyse(baseline, settings).card, all_curves(baseline))
         blocks.append(f"Baseline: {markdown(other.card.name)}. {_facts(other.card)}")
         blocks += [_deltas(this, other), _changed_settings(card, other.card)]
     if (headline := card.headline) and headline.recent_mean is not None:

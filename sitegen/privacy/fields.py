@@ -76,6 +76,7 @@ ROLES: dict[type, dict[str, Role]] = {
         "score": "text",
         "metrics": "name",
         "parent": "id",
+        "folder_titles": "text",
     },
     model.MetricLabel: {"names": "name", "goal": "keep"},
     model.Problem: {"file": "text", "message": "text", "level": "keep"},

@@ -13,14 +13,13 @@ import msgspec
 import yaml
 
 from sitegen.analysis.formatting import nearest
-from sitegen.analysis.results import Group
+from sitegen.analysis.results import Card, Group
 from sitegen.comparison.entries import entries as leaderboard_entries
 from sitegen.comparison.ranking import rankings
 from sitegen.discovery.ids import matches_any
 from sitegen.errors import SitegenError
 from sitegen.exports import tables
 from sitegen.report.addresses import page_path
-from sitegen.report.run_page import Entry
 from sitegen.report.templating import template
 
 _CHOICES = "`x` is step, epoch or time; `smooth` is from 0 to under 1; `log` is true or false."
@@ -45,7 +44,7 @@ class _Block(msgspec.Struct, forbid_unknown_fields=True):
 
 @dataclass(frozen=True, slots=True)
 class Embeds:
-    entries: Sequence[Entry]
+    cards: Sequence[Card]
     groups: Sequence[Group]
     prefix: str = ""  # of the generated pages
 
@@ -72,15 +71,15 @@ class Embeds:
         if block.plot is not None:
             return _plot(block, chosen, groups, number)
         columns = [name for name in _listed(block.table or []) if name != "headline"]
-        settings = {key for entry in chosen for key in entry.card.config}
-        metrics = {name for entry in chosen for name in entry.last}
+        settings = {key for card in chosen for key in card.config}
+        metrics = {name for card in chosen for name in card.last}
         _check_known(columns, metrics | settings, "metric or setting")
         found = rankings(
-            [entry.card for entry in chosen],
+            chosen,
             groups,
             [name for name in columns if name not in metrics],
             [name for name in columns if name in metrics],
-            {entry.card.id: entry.last for entry in chosen},
+            {card.id: card.last for card in chosen},
         )
         here = posixpath.dirname(path) or "."
         return template("embedded-table").render(
@@ -90,15 +89,15 @@ class Embeds:
             link=lambda run_id: posixpath.relpath(self.prefix + page_path(run_id), here),
         )
 
-    def _choose(self, globs: list[str]) -> list[Entry]:
-        chosen: dict[str, Entry] = {}
+    def _choose(self, globs: list[str]) -> list[Card]:
+        chosen: dict[str, Card] = {}
         for glob in globs:
-            matching = [entry for entry in self.entries if matches_any([glob], entry.card.id)]
+            matching = [card for card in self.cards if matches_any([glob], card.id)]
             if not matching:
-                ids = [entry.card.id for entry in self.entries]
+                ids = [card.id for card in self.cards]
                 known = [*ids, *filter(None, map(posixpath.dirname, ids))]
                 raise SitegenError(f"No run matches {glob!r}. {nearest(glob, known)}")
-            chosen |= {entry.card.id: entry for entry in matching}
+            chosen |= {card.id: card for card in matching}
         return list(chosen.values())
 
 
@@ -120,18 +119,18 @@ def _parse(body: str) -> _Block:
     return block
 
 
-def _plot(block: _Block, chosen: list[Entry], groups: Sequence[Group], number: int) -> str:
+def _plot(block: _Block, chosen: list[Card], groups: Sequence[Group], number: int) -> str:
     metrics = _listed(block.plot or [])
     if metrics == ["headline"]:
-        headlines = [entry.card.headline for entry in chosen]
+        headlines = [card.headline for card in chosen]
         metrics = list(dict.fromkeys(headline.metric for headline in headlines if headline))
         if len(metrics) != 1:
             raise SitegenError("These runs have no headline in common. Name the metric to plot.")
-    _check_known(metrics, {name for entry in chosen for name in entry.curves}, "curve")
-    in_use = sorted({e.curves[name] for e in chosen for name in metrics if name in e.curves})
+    _check_known(metrics, {name for card in chosen for name in card.units}, "curve")
+    in_use = sorted({e.units[name] for e in chosen for name in metrics if name in e.units})
     if len(in_use) > 1:
         raise SitegenError(f"These curves count different steps ({', '.join(in_use)}). Split them.")
-    rows = leaderboard_entries([entry.card for entry in chosen], groups)
+    rows = leaderboard_entries(chosen, groups)
     view = {"smooth": block.smooth or "", "log": "1" * block.log, "x": block.x}
     embed = {
         "groups": [row.group.id for row in rows if row.group],

@@ -6,58 +6,39 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from sitegen.analysis.card import make_card
-from sitegen.analysis.checkpoints import checkpoint_table
-from sitegen.analysis.curves import attempt_note
+from sitegen.analysis.analyse import Analysis
 from sitegen.analysis.formatting import number
-from sitegen.analysis.layout import layout
 from sitegen.analysis.names import split_of
 from sitegen.analysis.results import Card
-from sitegen.analysis.stats import Stats, metric_stats
+from sitegen.analysis.stats import Stats
 from sitegen.exports.citation import bibtex, run_url
-from sitegen.model import Checkpoint, Problem, Run
+from sitegen.model import Checkpoint, Run
 from sitegen.report.addresses import breadcrumbs, to_root
 from sitegen.report.curve_data import curve_files
 from sitegen.report.notes import render_notes
 from sitegen.report.templating import anchor, template
 from sitegen.settings import Settings
-from sitegen.store import record
 
-_NOTES_IN_SEARCH = 1000
 _TEST_RESULTS_AT_THE_TOP = 6
 _TIMING = re.compile(r"runtime|per_second|_time$|samples$")
 
 
 @dataclass(slots=True)
-class Entry:
-    """What the pages about many runs need to know of one."""
+class Report:
+    """A run's page, and the data that its plots load."""
 
     card: Card
-    digest: str
-    last: dict[str, float]  # every metric's last value, and the values with no curve
-    curves: dict[str, str]  # each one's unit of step
-    model: str
-    notes: str  # the beginning only
-    aliases: list[str]
-    problems: list[Problem]
-
-
-@dataclass(slots=True)
-class Report:
-    entry: Entry
     markdown: str
     files: dict[str, bytes]  # by name, to lie beside the page
 
 
-def make_report(run: Run, settings: Settings) -> Report:
-    card = make_card(run, settings)
-    digest = record.digest(run)
-    stats = metric_stats(run)
-    arranged = layout(run, card.headline.metric if card.headline else None)
+def make_report(analysis: Analysis, digest: str, settings: Settings) -> Report:
+    """Lays out what the analysis concluded."""
+    run, card, stats, arranged = analysis.run, analysis.card, analysis.stats, analysis.layout
     plots = [plot for section in arranged.sections for plot in section.plots]
     if arranged.headline:
         plots.insert(0, arranged.headline)
-    checkpoints = checkpoint_table(run, card.headline)
+    checkpoints = analysis.checkpoints
     url = run_url(run.id, settings)
     markdown = template("run").render(
         run=run,
@@ -76,7 +57,7 @@ def make_report(run: Run, settings: Settings) -> Report:
         },
         stats=stats,
         test_results=_test_results(run, stats),
-        attempt_note=attempt_note(run),
+        attempt_note=analysis.attempt_note,
         checkpoints=checkpoints,
         checkpoint_anchors=_checkpoint_anchors([row.checkpoint for row in checkpoints.rows]),
         optimizer_keys=list(dict.fromkeys(key for group in run.optimizer for key in group)),
@@ -85,18 +66,7 @@ def make_report(run: Run, settings: Settings) -> Report:
         digest=digest,
         citation=None if settings.anonymous else bibtex(card, digest, url, settings.title or ""),
     )
-    entry = Entry(
-        card=card,
-        digest=digest,
-        last=run.summary | {name: stat.last.value for name, stat in stats.items()},
-        curves={name: series.unit for name, series in run.series.items()},
-        model=str(run.provenance.get("model", "")),
-        notes=run.notes[:_NOTES_IN_SEARCH],
-        aliases=run.labels.aliases,
-        problems=run.problems,
-    )
-    files = record.encode(run, digest, anonymous=settings.anonymous)
-    return Report(entry, markdown, files | curve_files(run, card, plots, stats))
+    return Report(card, markdown, curve_files(run, card, plots, stats))
 
 
 def _description(card: Card) -> str:

@@ -3,7 +3,7 @@
 import html
 import re
 
-from sitegen.report.run_page import Entry
+from sitegen.analysis.results import Card
 from sitegen.report.templating import show
 
 SEPARATOR = r"[\s_\-/=,:·()\[\]]+"
@@ -15,22 +15,21 @@ _LONGEST_ENTRY = 6000
 _LONGEST_SETTING = 80
 
 
-def search_entries(entries: list[Entry], varying: list[str], prefix: str) -> list[dict[str, str]]:
+def search_entries(cards: list[Card], varying: list[str], prefix: str) -> list[dict[str, str]]:
     """Material shows an entry as HTML, so its text is escaped."""
-    room = min(_LONGEST_ENTRY, _INDEX_CHARACTERS // len(entries))
+    room = min(_LONGEST_ENTRY, _INDEX_CHARACTERS // len(cards))
     return [
         {
-            "location": f"{prefix}runs/{entry.card.id}/index.html",
-            "title": html.escape(entry.card.name, quote=False),
-            "text": html.escape(_text(entry, varying[:20], room), quote=False),
+            "location": f"{prefix}runs/{card.id}/index.html",
+            "title": html.escape(card.name, quote=False),
+            "text": html.escape(_text(card, varying[:20], room), quote=False),
         }
-        for entry in entries
+        for card in cards
     ]
 
 
-def _text(entry: Entry, varying: list[str], room: int) -> str:
+def _text(card: Card, varying: list[str], room: int) -> str:
     """The most telling words first, since a large site has room for few."""
-    card = entry.card
     keys = dict.fromkeys([*(key for key in varying if key in card.config), *card.config])
     settings = [f"{key} = {show(card.config[key])}"[:_LONGEST_SETTING] for key in keys]
     telling = sum(key in card.config for key in varying)
@@ -38,11 +37,11 @@ def _text(entry: Entry, varying: list[str], room: int) -> str:
         # Split here too, for a site whose own separator keeps `ppo_seed1` in one piece.
         re.sub(SEPARATOR, " ", card.path),
         *card.tags,
-        entry.model,
+        card.model,
         card.trainer,
-        _MARKDOWN_MARKS.sub(" ", entry.notes).strip()[: room // 2],
+        _MARKDOWN_MARKS.sub(" ", card.notes).strip()[: room // 2],
         *settings[:telling],
-        *entry.last,
+        *card.last,
         *settings[telling:],
     ]
     return " · ".join(filter(None, parts))[:room]

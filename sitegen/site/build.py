@@ -3,11 +3,14 @@
 import shutil
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import yaml
 
 from sitegen import pipeline
+from sitegen.cached_runs import open_cache
+from sitegen.pipeline import Collection, Progress
 from sitegen.report import assets
 from sitegen.report.addresses import page_path
 from sitegen.report.overviews import compare_page, home_page
@@ -15,36 +18,32 @@ from sitegen.report.templating import THEME
 from sitegen.settings import Settings
 from sitegen.site import write_ups
 from sitegen.site.figure_script import writing_figures
-from sitegen.site.generate import (
-    Generated,
-    Progress,
-    Writer,
-    open_cache,
-    write_overviews,
-    write_runs,
-)
+from sitegen.site.generate import Generated, write_runs
 from sitegen.site.output import replacing
+from sitegen.site.overviews import write_overviews
 from sitegen.site.project import project_config
 from sitegen.site.project_edits import note_checksums, refuse_edited
+from sitegen.site.writer import Writer
 
 
 def build_site(settings: Settings, output: Path, progress: Progress | None = None) -> Generated:
-    settings = write_ups.with_public_title(settings)
-    own_files = write_ups.write_up_sources(settings)
-    config_text = _yaml(project_config(settings, write_ups.titles(own_files)))
-    cache = open_cache(settings)
+    """Builds the whole site, and swaps it in for the one at `output`."""
+    cache = open_cache(settings, "pages")
     with (
         replacing(output, _inputs(settings)) as site,
         writing_figures(site / assets.FIGURES, cache, parallel=settings.jobs != 1),
         tempfile.TemporaryDirectory() as scratch,
     ):
-        sources = pipeline.find_sources(settings, [output])
+        collection = pipeline.collect(settings, skip=[output], progress=progress)
+        settings = _titled(collection)
+        own_files = write_ups.write_up_sources(settings)
+        config_text = _yaml(project_config(settings, write_ups.titles(own_files)))
         from sitegen.site import mkdocs_internals  # only now, while Bokeh is being imported too
 
         converter = mkdocs_internals.PageConverter(config_text)
         converter.prepare()
         writer = Writer(settings, cache, site, converter)
-        generated = write_runs(writer, sources, progress)
+        generated = write_runs(writer, collection)
         write_overviews(writer, generated)
         docs, built = Path(scratch, "docs"), Path(scratch, "site")
         Writer(settings, cache, docs).write(_navigation_pages(generated, own_files, settings))
@@ -63,24 +62,32 @@ def build_site(settings: Settings, output: Path, progress: Progress | None = Non
 
 
 def write_project(settings: Settings, output: Path, progress: Progress | None = None) -> Generated:
-    settings = write_ups.with_public_title(settings)
-    own_files = write_ups.write_up_sources(settings)
-    config = project_config(settings, write_ups.titles(own_files))
-    config["theme"]["custom_dir"] = "overrides"
+    """Writes the plain MkDocs project that builds the same site."""
     refuse_edited(output)
-    cache = open_cache(settings)
+    cache = open_cache(settings, "pages")
     with (
         replacing(output, _inputs(settings)) as project,
         writing_figures(project / "docs" / assets.FIGURES, cache, parallel=settings.jobs != 1),
     ):
+        collection = pipeline.collect(settings, skip=[output], progress=progress)
+        settings = _titled(collection)
+        own_files = write_ups.write_up_sources(settings)
+        config = project_config(settings, write_ups.titles(own_files))
+        config["theme"]["custom_dir"] = "overrides"
         writer = Writer(settings, cache, project / "docs")
-        generated = write_runs(writer, pipeline.find_sources(settings, [output]), progress)
+        generated = write_runs(writer, collection)
         write_overviews(writer, generated)
         writer.write(_navigation_pages(generated, own_files, settings))
         shutil.copytree(THEME / "overrides", project / "overrides", copy_function=shutil.copyfile)
         (project / "mkdocs.yml").write_bytes(_yaml(config).encode())
         note_checksums(project)
     return generated
+
+
+def _titled(collection: Collection) -> Settings:
+    """The settings with the site's title, which a sitegen.yml at the top of RUNS may give."""
+    settings = collection.settings
+    return write_ups.with_public_title(replace(settings, title=settings.title or collection.title))
 
 
 def _navigation_pages(

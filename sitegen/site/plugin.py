@@ -18,16 +18,20 @@ from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
 
 from sitegen import pipeline
+from sitegen.cached_runs import open_cache
 from sitegen.errors import SitegenError
-from sitegen.publishing.guard import refuse_wiping_deploy
 from sitegen.report import assets
 from sitegen.report.overviews import compare_page, home_page
-from sitegen.settings import Settings, parse_settings
+from sitegen.settings import Settings
+from sitegen.settings_file import project_settings, with_paths_from
 from sitegen.site import write_ups
 from sitegen.site.figure_script import writing_figures
-from sitegen.site.generate import Generated, Writer, open_cache, write_overviews, write_runs
+from sitegen.site.generate import Generated, write_runs
 from sitegen.site.mkdocs_internals import OVERRIDES, add_search_entries
+from sitegen.site.overviews import write_overviews
 from sitegen.site.project import MARKDOWN_EXTENSIONS
+from sitegen.site.writer import Writer
+from sitegen.store.guard import refuse_wiping_deploy
 
 log = get_plugin_logger("sitegen")
 
@@ -40,6 +44,7 @@ class SitegenPlugin(BasePlugin[LegacyConfig]):
     command = "build"
 
     def load_config(self, options: dict[str, Any], config_file_path: str | None = None) -> Any:
+        project = Path(config_file_path or "mkdocs.yml").absolute().parent
         given = dict(options)
         prefix = str(given.pop("prefix", "experiments") or "").strip("/")
         self.prefix = prefix and f"{prefix}/"
@@ -48,13 +53,12 @@ class SitegenPlugin(BasePlugin[LegacyConfig]):
                 raise SitegenError("`prefix` must be a folder's name, such as `experiments`.")
             if "docs" in given:
                 raise SitegenError("Leave out `docs`: write-ups go in the site's own `docs_dir`.")
-            settings = write_ups.with_public_title(parse_settings(given))
+            settings = with_paths_from(project, project_settings(given, project))
+            self.settings = write_ups.with_public_title(replace(settings, docs=None))
             if not settings.runs:
                 raise SitegenError("Say where the runs are: set `runs` to a folder.")
         except SitegenError as error:
             raise ValidationError(f"sitegen: {error}") from error
-        project = Path(config_file_path or "mkdocs.yml").absolute().parent
-        self.settings = replace(settings, runs=tuple(_from(project, run) for run in settings.runs))
         self.config = LegacyConfig(())
         return [], []
 
@@ -85,14 +89,13 @@ class SitegenPlugin(BasePlugin[LegacyConfig]):
         root = Path(self.scratch.name, self.prefix)
         site_url = config.site_url and config.site_url + self.prefix
         settings = replace(self.settings, site_url=self.settings.site_url or site_url)
-        writer = Writer(settings, open_cache(settings), root)
+        writer = Writer(settings, open_cache(settings, "pages"), root)
         with (
             _as_plugin_error(),
             writing_figures(root / assets.FIGURES, writer.cache, parallel=settings.jobs != 1),
         ):
-            self.generated = write_runs(
-                writer, pipeline.find_sources(settings, [Path(config.site_dir)])
-            )
+            collection = pipeline.collect(settings, skip=[Path(config.site_dir)])
+            self.generated = write_runs(writer, collection)
             write_overviews(writer, self.generated)
         for warning in self.generated.all_warnings():
             log.warning(warning)
@@ -140,15 +143,6 @@ class SitegenPlugin(BasePlugin[LegacyConfig]):
     def on_serve(self, server: LiveReloadServer, /, **_: Any) -> None:
         for path in pipeline.paths_of(self.settings):
             server.watch(str(path))
-
-
-def _from(project: Path, argument: str) -> str:
-    """Paths in mkdocs.yml start from its folder."""
-    name, named, path = argument.partition("=")
-    whole = project / os.path.expanduser(argument)
-    if not named or whole.exists():
-        return str(whole)
-    return f"{name}={project / os.path.expanduser(path)}"
 
 
 @contextmanager

@@ -32,23 +32,36 @@ class Cache:
 
     def get(self, name: str, inputs: bytes, kind: type[Value], make: Callable[[], Value]) -> Value:
         """What `make` gave for this name before, if that was for the same inputs."""
+        value = self.find(name, inputs, kind)
+        if value is None:
+            value = make()
+            self.put(name, inputs, value)
+        return value
+
+    def find(self, name: str, inputs: bytes, kind: type[Value]) -> Value | None:
+        """The value stored for this name and these inputs, if it is there and whole."""
         if self.folder is None:
-            return make()
-        path = self.folder / hashlib.sha256(os.fsencode(name)).hexdigest()[:32]
-        key = hashlib.sha256(self.version + inputs).digest()
+            return None
+        path, key = _file(self.folder, name), self._key(inputs)
         with suppress(OSError):
             stored = path.read_bytes()
             body = memoryview(stored)[len(key) + 4 :]
-            if stored.startswith(_header(key, body)):
+            if stored.startswith(key) and stored.startswith(_header(key, body)):
                 os.utime(path)
                 return msgspec.msgpack.decode(body, type=kind)
-        value = make()
-        # The checksum catches a torn write, so no rename is needed.
-        with suppress(OSError, OverflowError):
+        return None
+
+    def put(self, name: str, inputs: bytes, value: object) -> None:
+        """Stores the value in place of the name's last one. A checksum catches a torn write."""
+        if self.folder is None:
+            return
+        with suppress(OSError, OverflowError, UnicodeEncodeError):
             packed = msgspec.msgpack.encode(value)
-            with path.open("wb") as file:
-                file.writelines([_header(key, packed), packed])
-        return value
+            with _file(self.folder, name).open("wb") as file:
+                file.writelines([_header(self._key(inputs), packed), packed])
+
+    def _key(self, inputs: bytes) -> bytes:
+        return hashlib.sha256(self.version + inputs).digest()
 
     def prepare(self) -> None:
         """Make the folder and, once a day, drop the entries that no build has used for a month."""
@@ -63,6 +76,10 @@ class Cache:
             for entry in self.folder.iterdir():
                 if entry.stat().st_mtime < time.time() - _KEPT_UNUSED:
                     entry.unlink()
+
+
+def _file(folder: Path, name: str) -> Path:
+    return folder / hashlib.sha256(os.fsencode(name)).hexdigest()[:32]
 
 
 def _header(key: bytes, body: bytes | memoryview) -> bytes:

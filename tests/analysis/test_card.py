@@ -1,11 +1,12 @@
 import json
+from dataclasses import replace
 from math import nan
 
 import numpy as np
 import pytest
 from analysis_helpers import card_of, series
 
-from sitegen.analysis.card import catalogue, check_headline
+from sitegen.analysis.analyse import catalogue, check_headline
 from sitegen.analysis.results import Point, Progress
 from sitegen.errors import SitegenError
 from sitegen.model import Checkpoint, Labels, Plan
@@ -51,7 +52,7 @@ def test_a_goal_does_not_leak_to_another_metric():
     card = card_of({"loss": [2, 1]}, settings=settings)
     assert card.headline.goal == "min"
     with pytest.raises(SitegenError, match=r"'scor'.*Nearest: score"):
-        check_headline([card], settings, ["score"])
+        check_headline([replace(card, last={"score": 1.0})], settings)
 
 
 def test_checkpoint_values_serve_without_a_curve():

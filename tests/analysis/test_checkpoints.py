@@ -2,7 +2,7 @@ from math import nan
 
 from analysis_helpers import run_of, series
 
-from sitegen.analysis.card import make_card
+from sitegen.analysis.analyse import analyse
 from sitegen.analysis.checkpoints import Cell, checkpoint_table
 from sitegen.model import Checkpoint, End
 from sitegen.settings import Settings
@@ -12,7 +12,7 @@ VAL = {"val_loss": series([0.9, 0.4, 0.7], [10, 20, 30])}
 
 def table_of(metrics, checkpoints, **facts):
     run = run_of(metrics, checkpoints=checkpoints, **facts)
-    return checkpoint_table(run, make_card(run, Settings()).headline)
+    return checkpoint_table(run, analyse(run, Settings()).card.headline)
 
 
 def at(*steps):

@@ -24,7 +24,7 @@ def test_every_key(tmp_path):
     ("line", "message"),
     [
         ("titel: x", "`titel` is not a setting; did you mean `title`?"),
-        ("zzz: x", "choose from title, tags, headline, goal, id, aliases, group."),
+        ("zzz: x", "group, parent, id, aliases, runs, logs."),
         ("goal: up", "`goal` is `up`; write `min` or `max`."),
         ("id: 007", "`id` must be text; put it in quotes."),
         ("title: {a: b}", "`title` must be text; put it in quotes."),
@@ -47,7 +47,7 @@ def test_notes_go_to_their_own_run(tmp_path):
     write(write_trainer_run(tmp_path / "run") / "notes.md", b"\xef\xbb\xbf# Why\r\n")
     for name in ("a", "b"):
         write(tmp_path / "copies" / f"{name}.json", trainer_state([]))
-    write(tmp_path / "copies" / "notes.md", "for neither")
+    write(tmp_path / "copies" / "notes.md", "for the folder")
     write(tmp_path / "copies" / "b.notes.md", "for b")
     notes = {name: run.notes for name, run in load(tmp_path).items()}
-    assert notes == {"copies/a.json": "", "copies/b.json": "for b", "run": "# Why\n"}
+    assert notes == {"copies/a.json": "for the folder", "copies/b.json": "for b", "run": "# Why\n"}

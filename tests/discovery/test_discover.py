@@ -143,7 +143,7 @@ def test_the_fingerprint_follows_all_that_reading_sees(tmp_path):
     write(run / "plot.png", b"")
     assert fingerprint() == seen[0]
     for name in ("notes.md", "sitegen.yml", "last.ckpt", "checkpoint-100/model.safetensors"):
-        for content in ("", "# more"):
+        for content in ("", "title: more"):
             write(run / name, content)
             seen.append(fingerprint())
     assert len(set(seen)) == len(seen)
@@ -153,7 +153,7 @@ def test_a_run_that_vanishes_is_a_problem(tmp_path):
     write_events(write_trainer_run(tmp_path / "a"), [(1, {"x": 1})])
     (source,) = found_in(tmp_path).sources
     shutil.rmtree(tmp_path / "a")
-    (run,) = read_source(source, Settings())
+    (run,) = read_source(source, Settings()).values()
     assert source.fingerprint()
     assert "checkpoint-100/trainer_state.json" in [problem.file for problem in run.problems]
 

@@ -1,28 +1,59 @@
-"""A run at a glance, and the catalogue of all runs."""
+"""The one analysis of a run, from which every output reads its conclusions."""
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from sitegen.analysis.checkpoints import CheckpointTable, checkpoint_table
 from sitegen.analysis.config import SEED_IN_NAME, stated_seed
-from sitegen.analysis.curves import Curve, curves, main_attempt, main_unit, points_of
+from sitegen.analysis.curves import Curve, attempt_note, curves, main_attempt, main_unit, points_of
 from sitegen.analysis.findings import findings
 from sitegen.analysis.formatting import nearest
-from sitegen.analysis.headline import describe, headline_curve
+from sitegen.analysis.headline import describe, headline_curve, without_series
+from sitegen.analysis.layout import Layout, layout
 from sitegen.analysis.results import Card, Headline, Point, Progress
+from sitegen.analysis.stats import Stats, metric_stats
 from sitegen.analysis.thin import sparkline
 from sitegen.errors import Unmatched
 from sitegen.model import Floats, Plan, Run, Unit
 from sitegen.settings import Settings
 
 
+@dataclass(eq=False)
+class Analysis:
+    """All that is concluded of one run. What only its own page needs is worked out on demand."""
+
+    run: Run
+    card: Card
+    curves: dict[str, Curve]  # the series, and the values that only checkpoints or the summary hold
+
+    @cached_property
+    def stats(self) -> dict[str, Stats]:
+        return metric_stats(self.run)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return layout(self.run, self.card.headline.metric if self.card.headline else None)
+
+    @cached_property
+    def checkpoints(self) -> CheckpointTable:
+        return checkpoint_table(self.run, self.card.headline)
+
+    @cached_property
+    def attempt_note(self) -> str:
+        return attempt_note(self.run)
+
+
 # Diverged runs hold values whose squares and differences overflow.
 @np.errstate(all="ignore")
-def make_card(run: Run, settings: Settings) -> Card:
+def analyse(run: Run, settings: Settings) -> Analysis:
+    """Draws every conclusion that rests on this run alone."""
     found = curves(run)
+    every_curve = without_series(run) | found
     lead = headline_curve(run, found, settings)
     progress = _progress(run, found)
     headline = describe(lead) if lead else None
@@ -30,7 +61,7 @@ def make_card(run: Run, settings: Settings) -> Card:
     if headline and any(finding.kind == "diverged" for finding in remarks):
         headline = replace(headline, diverged=True, recent_mean=None, recent_count=0)
     seed = stated_seed(run)
-    return Card(
+    card = Card(
         id=run.id,
         path=run.path,
         name=run.labels.title or run.path,
@@ -48,7 +79,16 @@ def make_card(run: Run, settings: Settings) -> Card:
         group="" if isinstance(run.labels.group, bool) else run.labels.group,
         spark=sparkline(lead.trusted[np.isfinite(lead.trusted)]) if lead else [],
         seed_stated=seed is not None,
+        last={name: float(curve.trusted[-1]) for name, curve in every_curve.items()},
+        units={name: series.unit for name, series in run.series.items()},
+        model=str(run.provenance.get("model", "")),
+        notes=run.notes,
+        aliases=run.labels.aliases,
+        folder_titles=run.labels.folder_titles,
+        task=settings.task or run.labels.task,
+        method=settings.method or run.labels.method,
     )
+    return Analysis(run, card, every_curve)
 
 
 def _progress(run: Run, found: dict[str, Curve]) -> Progress | None:
@@ -97,12 +137,14 @@ def _epochs(run: Run, stepped: list[Curve], attempt: int) -> float | None:
     return float(epoch.max() + (epoch.min() == 0 and (epoch == epoch.round()).all()))
 
 
-def check_headline(cards: Sequence[Card], settings: Settings, known: Iterable[str] = ()) -> None:
+def check_headline(cards: Sequence[Card], settings: Settings) -> None:
     """A run that lacks the chosen headline keeps its own, but some run must have it."""
     used = {card.headline.metric for card in cards if card.headline}
-    if settings.headline and settings.headline not in used:
-        hint = nearest(settings.headline, used.union(known))
-        raise Unmatched("headline", f"No run has the headline metric {settings.headline!r}. {hint}")
+    chosen = settings.headline or settings.defaults.get("headline")
+    known = used.union(*(card.last for card in cards))
+    if chosen and chosen not in known:
+        hint = nearest(chosen, known)
+        raise Unmatched("headline", f"No run has the headline metric {chosen!r}. {hint}")
 
 
 def catalogue(cards: Sequence[Card]) -> dict[str, Any]:

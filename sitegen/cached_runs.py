@@ -1,0 +1,169 @@
+"""Reads each source into masked records once, and keeps them in the cache."""
+
+import atexit
+import hashlib
+import io
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+
+from sitegen.assembly.labels import with_defaults
+from sitegen.assembly.read import read_source
+from sitegen.discovery.source import Source
+from sitegen.errors import SitegenError
+from sitegen.model import Labels, Problem, Run
+from sitegen.privacy.redact import redact
+from sitegen.readers.registry import FORMATS
+from sitegen.settings import Settings
+from sitegen.store import record
+from sitegen.store.cache import Cache, cache_folder
+
+_LIBRARIES = ("bokeh", "markdown", "mkdocs", "mkdocs-material", "pyarrow")
+
+
+@dataclass(slots=True)
+class Outline:
+    """What is known of a run without loading it."""
+
+    id: str
+    path: str  # below RUNS, as it is spelled on disk; never published
+    labels: Labels
+    problems: list[Problem]
+    lacks: set[str]
+    masked: int  # how many private values were masked
+    digest: str = ""
+
+    @property
+    def names(self) -> list[str]:
+        """Everything that `--include` and `--exclude` may call the run."""
+        return [self.id, self.path, *self.labels.aliases]
+
+
+@dataclass(slots=True, eq=False)
+class CachedRun:
+    """A masked run whose points stay on disk until they are asked for."""
+
+    outline: Outline
+    source: Source
+    key: bytes  # changes whenever the record does
+    reader: "Reader"
+    held: Run | None = None  # the run itself, where there is no cache
+
+    @property
+    def id(self) -> str:
+        return self.outline.id
+
+    @property
+    def digest(self) -> str:
+        return self.outline.digest or record.digest(self.load())
+
+    @property
+    def entry_name(self) -> str:
+        """Its name in the cache, under which a later state replaces this one."""
+        return f"{self.reader.entry_name(self.source)} {self.outline.path}"
+
+    def files(self) -> dict[str, bytes]:
+        """The record's files. If the cache has lost them, the source is read again."""
+        if stored := self.reader.records.find(self.entry_name, self.key, dict[str, bytes]):
+            return stored
+        for outline, run in self.reader.read(self.source):
+            if outline.path == self.outline.path:
+                return record.encode(run, anonymous=self.reader.settings.anonymous)
+        raise SitegenError(f"{self.id} vanished while it was being read. Try again.")
+
+    def load(self) -> Run:
+        """The run as it was read."""
+        if self.held:
+            return self.held
+        stored = self.files()
+        run = record.restore(json.loads(stored[record.FACTS]), io.BytesIO(stored[record.POINTS]))
+        return replace(run, lacks=set(self.outline.lacks))
+
+    def load_labelled(self) -> Run:
+        """The run with the labels of the project's settings file, which no record keeps."""
+        return with_defaults(self.load(), self.reader.settings.defaults)
+
+
+@dataclass(frozen=True, slots=True)
+class Reader:
+    """The job that turns one source into cached runs. It can be sent to a worker."""
+
+    settings: Settings
+    records: Cache  # one with no folder keeps the runs in memory
+
+    def __call__(self, source: Source) -> list[CachedRun]:
+        name = self.entry_name(source)
+        inputs = name.encode() + source.fingerprint()
+        if self.records.folder is None:
+            return [CachedRun(one, source, inputs, self, run) for one, run in self.read(source)]
+
+        def store() -> list[Outline]:
+            outlines = []
+            for outline, run in self.read(source):
+                outline.digest = record.digest(run)
+                encoded = record.encode(run, outline.digest, anonymous=self.settings.anonymous)
+                self.records.put(f"{name} {outline.path}", inputs, encoded)
+                outlines.append(outline)
+            return outlines
+
+        outlines = self.records.get(name, inputs, list[Outline], store)
+        return [CachedRun(outline, source, inputs, self) for outline in outlines]
+
+    def entry_name(self, source: Source) -> str:
+        """The source, and the only settings that change what is read of it."""
+        settings = self.settings
+        return ascii((source.id, source.key, settings.redact, settings.anonymous, settings.media))
+
+    def read(self, source: Source) -> Iterator[tuple[Outline, Run]]:
+        """Reads and masks the source's runs."""
+        for path, unmasked in read_source(source, self.settings).items():
+            run, masked = redact(unmasked, self.settings)
+            yield Outline(run.id, path, run.labels, run.problems, run.lacks, masked), run
+
+
+def open_cache(settings: Settings, part: str) -> Cache:
+    """One part of the user's cache, or a cache that keeps nothing under `--no-cache`."""
+    if not settings.cache:
+        return Cache(None)
+    opened = Cache(cache_folder() / part, _code_version())
+    opened.prepare()
+    return opened
+
+
+def record_cache(settings: Settings) -> Cache:
+    """Where records wait for the rest of the command: the user's cache, or a temporary folder."""
+    opened = open_cache(settings, "records")
+    if opened.folder and os.access(opened.folder, os.W_OK):
+        return opened
+    return Cache(_temporary_folder(), os.urandom(16))
+
+
+@cache
+def _temporary_folder() -> Path:
+    folder = tempfile.mkdtemp(prefix="sitegen-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
+
+
+@cache
+def _code_version() -> bytes:
+    """Changes with sitegen's code, its theme, its libraries and the versions of the formats."""
+    theme = Path(str(files("sitegen.theme").joinpath("__init__.py"))).parent
+    code = [sorted(_code_files(folder)) for folder in (Path(__file__).parent, theme)]
+    formats = [(kind.name, kind.version) for kind in FORMATS]
+    return hashlib.sha256(ascii((code, formats, [*map(version, _LIBRARIES)])).encode()).digest()
+
+
+def _code_files(folder: Path) -> Iterator[tuple[str, int]]:
+    for entry in os.scandir(folder):
+        if entry.is_file():
+            yield entry.path, entry.stat().st_mtime_ns
+        elif entry.name != "__pycache__":
+            yield from _code_files(Path(entry.path))
