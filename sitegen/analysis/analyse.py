@@ -11,11 +11,14 @@ import numpy as np
 from sitegen.analysis.checkpoints import CheckpointTable, checkpoint_table
 from sitegen.analysis.config import SEED_IN_NAME, stated_seed
 from sitegen.analysis.curves import Curve, attempt_note, curves, main_attempt, main_unit, points_of
+from sitegen.analysis.cut import cut
 from sitegen.analysis.findings import findings
 from sitegen.analysis.formatting import nearest
 from sitegen.analysis.headline import describe, headline_curve, without_series
 from sitegen.analysis.layout import Layout, layout
-from sitegen.analysis.results import Card, Headline, Point, Progress
+from sitegen.analysis.results import Card, Headline, Point, Progress, Score
+from sitegen.analysis.score import score
+from sitegen.analysis.spellings import renamed, shown_names
 from sitegen.analysis.stats import Stats, metric_stats
 from sitegen.analysis.thin import sparkline
 from sitegen.errors import Unmatched
@@ -27,9 +30,24 @@ from sitegen.settings import Settings
 class Analysis:
     """All that is concluded of one run. What only its own page needs is worked out on demand."""
 
-    run: Run
+    run: Run  # as it is shown: cut at `until`, and with the names that the user gave metrics
     card: Card
     curves: dict[str, Curve]  # the series, and the values that only checkpoints or the summary hold
+
+    def score_at(self, step: int) -> Score | None:
+        """Returns the headline's score as it stood at a step, which counts in the headline's unit.
+
+        The value is None if the run had no point by then, or had already diverged.
+        """
+        headline = self.card.headline
+        if headline is None:
+            return None
+        for finding in self.card.findings:
+            if finding.kind == "diverged" and finding.metric:
+                comparable = self.curves[finding.metric].unit == headline.unit
+                if not comparable or finding.step is None or finding.step <= step:
+                    return Score(headline.score.rule, None)
+        return score(self.curves[headline.metric], headline.score.rule, step)
 
     @cached_property
     def stats(self) -> dict[str, Stats]:
@@ -52,14 +70,21 @@ class Analysis:
 @np.errstate(all="ignore")
 def analyse(run: Run, settings: Settings) -> Analysis:
     """Draws every conclusion that rests on this run alone."""
+    run = renamed(run, shown_names(run))
+    if settings.until is not None:
+        whole = headline_curve(run, curves(run), settings)
+        unit = whole.unit if whole and whole.step is not None else main_unit(run)
+        run = cut(run, settings.until, unit, main_attempt(run))
     found = curves(run)
     every_curve = without_series(run) | found
     lead = headline_curve(run, found, settings)
     progress = _progress(run, found)
-    headline = describe(lead) if lead else None
+    headline = describe(lead, settings.score or run.labels.score) if lead else None
     remarks = findings(run, found, lead, headline, progress)
     if headline and any(finding.kind == "diverged" for finding in remarks):
         headline = replace(headline, diverged=True, recent_mean=None, recent_count=0)
+    if headline and headline.diverged:
+        headline.score.value = None
     seed = stated_seed(run)
     card = Card(
         id=run.id,

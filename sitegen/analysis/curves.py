@@ -1,6 +1,6 @@
 """Which points count: those of the main attempt that no resume has superseded."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,7 +10,8 @@ from sitegen.analysis.formatting import step_phrase
 from sitegen.analysis.names import Meaning, goal_of, is_gradient_norm, meaning, split_of
 from sitegen.analysis.results import Point
 from sitegen.analysis.thin import Indices
-from sitegen.model import FALSE_START, Floats, Goal, Run, Series, Split, Unit
+from sitegen.assembly.main_attempt import main_attempt
+from sitegen.model import Floats, Goal, Run, Series, Split, Unit
 
 
 @dataclass(slots=True, eq=False)
@@ -27,6 +28,8 @@ class Curve:
     trusted: Floats  # `value`, with NaN for the zeros that stand for a NaN loss
     in_main_attempt: bool = True
     tracked: bool = False
+    final: bool = False  # one value from the summary, with no curve behind it
+    quantity: str = ""  # as `Headline.quantity`
 
     def step_at(self, index: int) -> int | None:
         return None if self.step is None else int(self.step[index])
@@ -82,6 +85,10 @@ def curves(run: Run) -> dict[str, Curve]:
         for name, curve in found.items():
             if curve.meaning.kind == "loss":
                 curve.goal = run.series[name].goal
+    objective = run.trainer.partition("TRL ")[2].replace("SFT", "")
+    for curve in found.values():
+        parts = [curve.split or "train", *sorted(curve.meaning.words)]
+        curve.quantity = " ".join(parts + [objective] * (curve.meaning.kind == "loss")).strip()
     _distrust_hidden_nans(list(found.values()))
     return found
 
@@ -128,35 +135,6 @@ def points_of(series: Series, attempt: int) -> slice | Indices:
         own = series.attempt == series.attempt.max()
     kept = own & ~series.superseded
     return np.flatnonzero(kept if kept.any() else own)
-
-
-def main_attempt(run: Run) -> int:
-    """The latest attempt that is not a false start."""
-    if not run.series:
-        return max((checkpoint.attempt for checkpoint in run.checkpoints), default=0)
-    if not any(np.count_nonzero(series.attempt) for series in run.series.values()):
-        return 0
-    chosen, furthest = 0, 0.0
-    for attempt, reach in sorted(_reaches(run).items()):
-        if reach >= FALSE_START * furthest:
-            chosen = attempt
-        furthest = max(furthest, reach)
-    return chosen
-
-
-def _reaches(run: Run) -> dict[int, float]:
-    """How far each attempt got, in the unit that most attempts have."""
-    by_unit: dict[Unit | None, dict[int, float]] = defaultdict(dict)
-    for series in run.series.values():
-        reach = by_unit[None if series.step is None else series.unit]
-        if series.step is None:
-            lengths = np.bincount(series.attempt).astype(np.float64)
-        else:
-            lengths = np.zeros(series.attempt.max() + 1)
-            np.maximum.at(lengths, series.attempt, series.step + (series.step.min() == 0))
-        for attempt in np.flatnonzero(np.bincount(series.attempt)).tolist():
-            reach[attempt] = max(reach.get(attempt, 0), lengths[attempt])
-    return max(by_unit.values(), key=lambda reach: (len(reach), max(reach.values())))
 
 
 def attempt_note(run: Run) -> str:

@@ -9,6 +9,7 @@ from sitegen.analysis.curves import Curve, main_attempt
 from sitegen.analysis.names import goal_of, meaning, split_of, vocabulary
 from sitegen.analysis.noise import noise, recent
 from sitegen.analysis.results import Headline
+from sitegen.analysis.score import score
 from sitegen.model import Run, Unit
 from sitegen.settings import Settings
 
@@ -54,7 +55,7 @@ def headline_curve(run: Run, found: dict[str, Curve], settings: Settings) -> Cur
     return chosen
 
 
-def describe(curve: Curve) -> Headline:
+def describe(curve: Curve, rule: str | None) -> Headline:
     best = curve.best_index()
     headline = Headline(
         metric=curve.name,
@@ -62,6 +63,8 @@ def describe(curve: Curve) -> Headline:
         unit=curve.unit,
         best=None if best is None else curve.point(best),
         last=curve.point(-1),
+        score=score(curve, rule),
+        quantity=curve.quantity or curve.name,
         diverged=not np.isfinite(curve.trusted[-1]),
     )
     finite = curve.trusted[np.isfinite(curve.trusted)]

@@ -13,6 +13,14 @@ class Point:
 
 
 @dataclass(slots=True)
+class Score:
+    """The one number that ranks a run, and the rule that gave it."""
+
+    rule: str  # best, last, mean, last:N or last:P%
+    value: float | None  # None for a run that diverged, or has no finite value to count
+
+
+@dataclass(slots=True)
 class Headline:
     """The metric that a run is judged by."""
 
@@ -21,6 +29,8 @@ class Headline:
     unit: Unit
     best: Point | None  # None without a goal, or without a value that can be trusted
     last: Point
+    score: Score
+    quantity: str  # equal where values can be compared, however the trainers spell the metric
     recent_mean: float | None = None  # set when noise makes the best or last point misleading
     recent_count: int = 0  # how many points that mean covers
     diverged: bool = False  # the last value is no result and must not be ranked
