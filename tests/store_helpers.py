@@ -1,6 +1,8 @@
 """Runs, logs and git repositories for the tests of records, privacy, archives and publishing."""
 
 import subprocess
+from pathlib import Path
+from types import SimpleNamespace
 
 from analysis_helpers import series
 from click.testing import CliRunner
@@ -9,6 +11,14 @@ from site_helpers import trainer_run
 from sitegen.cli.main import main
 from sitegen.model import Run
 from sitegen.store import record
+
+# Written by the first release, and never to be regenerated.
+RELEASED = Path(__file__).parent / "fixtures" / "released"
+
+
+def loadable(run):
+    """The run as the pipeline hands it to the archive."""
+    return SimpleNamespace(id=run.id, digest=record.digest(run), load=lambda: run)
 
 
 def run_of(values=(3, 2, 1), id="a", **details):

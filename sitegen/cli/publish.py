@@ -49,12 +49,12 @@ def command(
         )
     if not (settings.runs or remove or settings.docs or settings.title):
         raise click.UsageError("Name the RUNS to publish, or a run to --remove.")
-    from sitegen.pipeline import load_runs
+    from sitegen.pipeline import collect
     from sitegen.publishing.draft import Request
     from sitegen.publishing.publish import find_branch, publish
 
     target = find_branch(Path.cwd(), remote, branch)
-    runs = load_runs(settings) if settings.runs else []
+    runs = collect(settings).runs if settings.runs else []
 
     def approve(draft: Draft) -> bool:
         _list_changes(draft, target)
@@ -86,7 +86,7 @@ def _list_changes(draft: Draft, target: Branch) -> None:
     for name, action in draft.changes():
         click.echo(f"  {action:9}{name}")
     click.echo(
-        f"The site then has {count_phrase(len(draft.outcome.ids), 'run')} with their settings, "
+        f"The site then has {count_phrase(len(draft.outcome.digests), 'run')} with their settings, "
         f"notes and points ({size(draft.size)})."
     )
 

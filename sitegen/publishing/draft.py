@@ -8,8 +8,8 @@ from typing import Any
 
 import msgspec
 
+from sitegen.cached_runs import CachedRun
 from sitegen.errors import SitegenError, Unmatched
-from sitegen.model import Run
 from sitegen.publishing.pages_url import pages_url
 from sitegen.settings import Settings, parse_settings
 from sitegen.site.build import build_site
@@ -20,8 +20,7 @@ from sitegen.store.archive import Outcome, update_archive
 from sitegen.store.branch import Blob, Branch
 from sitegen.store.git import push_url
 from sitegen.store.guard import KEPT_SETTINGS, SOURCE
-from sitegen.store.merge import count_points
-from sitegen.store.shelf import RUNS
+from sitegen.store.transaction import RUNS
 
 FILE_LIMIT = 100 * 2**20  # GitHub refuses a push with a larger file
 SITE_LIMIT = 10**9  # of GitHub Pages
@@ -34,7 +33,7 @@ _NOT_A_SITE = {"CNAME", ".nojekyll", ".gitignore", ".gitattributes", ".gitkeep"}
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    runs: Sequence[Run]
+    runs: Sequence[CachedRun]
     settings: Settings
     remove: Sequence[str] = ()  # ids of runs, or paths of write-ups
     overwrite: bool = False
@@ -180,7 +179,7 @@ def _site_settings(given: Settings, archive: Path, scratch: Path, forgotten: lis
 
 
 def _build(settings: Settings, site: Path, outcome: Outcome) -> None:
-    if not outcome.ids:
+    if not outcome.digests:
         site.mkdir()
         (site / ".nojekyll").touch()
         return
@@ -207,11 +206,15 @@ def _loss(stored: Path, built: Path) -> str | None:
         return None
     # A newer sitegen may mask more, and so write another run.json for the same points.
     try:
-        points = count_points(record.read(stored))
+        points = _count_points(stored)
     except SitegenError as error:
         return str(error)
-    intact = has_page and count_points(record.read(built)) == points
+    intact = has_page and _count_points(built) == points
     return None if intact else "Its page could not be built."
+
+
+def _count_points(folder: Path) -> int:
+    return sum(len(series.value) for series in record.read(folder).series.values())
 
 
 def _refuse_overwriting(kept: dict[str, Blob], written: dict[str, Path], branch: Branch) -> None:

@@ -8,12 +8,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import FileLock
+
 from sitegen.errors import SitegenError
 from sitegen.publishing.draft import Draft, Request, make_draft
 from sitegen.store.branch import Branch
 from sitegen.store.cache import cache_folder
 from sitegen.store.git import ask_git, push_url
-from sitegen.store.shelf import lock_for
 
 _ATTEMPTS = 6
 
@@ -51,7 +52,8 @@ def publish(request: Request, branch: Branch, approve: Callable[[Draft], bool]) 
         files = branch.files(head) if head else {}
         with tempfile.TemporaryDirectory(prefix="sitegen-") as scratch:
             mirror = _mirror(branch) if request.settings.cache else Path(scratch, "mirror")
-            with lock_for(mirror):
+            mirror.mkdir(parents=True, exist_ok=True)
+            with FileLock(mirror / "lock"):
                 draft = make_draft(request, branch, files, mirror / "archive", Path(scratch))
             tree = draft.kept | branch.store(draft.written)
             if tree == files:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -93,7 +93,7 @@ def filled(series: Series, column: str, rows: slice | Array = slice(None)) -> Ar
     return np.full(len(series.value[rows]), np.nan) if array is None else array[rows]
 
 
-def read_points(path: Path) -> dict[str, Series]:
+def read_points(path: Path | BinaryIO) -> dict[str, Series]:
     """Read each metric's points. Raises ValueError or OSError if the file holds none."""
     parts: dict[str, list[dict[str, Array]]] = {}
     try:

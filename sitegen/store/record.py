@@ -6,9 +6,10 @@ writer and git's changes to line endings.
 
 import dataclasses
 import hashlib
+import io
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import msgspec
 import numpy as np
@@ -58,7 +59,7 @@ class _SeriesFacts(msgspec.Struct):
 def encode(
     run: Run, known_digest: str | None = None, *, anonymous: bool = False
 ) -> dict[str, bytes]:
-    """The record's files by name. An anonymous record does not state its digest."""
+    """Give the record's files by name. An anonymous record does not state its digest."""
     document = facts(run, known_digest, anonymous=anonymous)
     return {
         FACTS: msgspec.json.format(msgspec.json.encode(document), indent=1) + b"\n",
@@ -67,7 +68,7 @@ def encode(
 
 
 def facts(run: Run, known_digest: str | None = None, *, anonymous: bool = False) -> dict[str, Any]:
-    """The content of run.json."""
+    """Give the content of run.json."""
     points_digest = known_digest or digest(run)
     stated = plain({name: getattr(run, name) for name in _FACT_FIELDS})
     stated["labels"] = _without_unused(stated["labels"], _FIRST_LABELS)
@@ -92,7 +93,7 @@ def _without_unused(values: dict[str, Any], always: tuple[str, ...]) -> dict[str
 
 
 def digest(run: Run) -> str:
-    """SHA-256 of the points and the summary alone: what a citation carries."""
+    """Give the SHA-256 of the points and the summary alone: what a citation carries."""
     hashes: dict[tuple[int, str], str | None] = {}
 
     def column_hash(series: Series, name: str) -> str | None:
@@ -128,7 +129,7 @@ def _hash_json(value: Any) -> str:
 
 
 def read(folder: Path) -> Run:
-    """The run in a record's folder. Raises SitegenError if it is damaged or too new."""
+    """Read the run in a record's folder. Raises SitegenError if it is damaged or too new."""
     document = read_facts(folder)
     if (folder / PARKED_POINTS).exists():
         try:
@@ -139,7 +140,7 @@ def read(folder: Path) -> Run:
 
 
 def read_facts(folder: Path) -> dict[str, Any]:
-    """run.json, checked for its version only."""
+    """Read run.json, and check only its version."""
     try:
         document = msgspec.json.decode((folder / FACTS).read_bytes(), type=dict[str, Any])
     except (OSError, ValueError, msgspec.DecodeError, RecursionError) as error:
@@ -155,23 +156,39 @@ def read_facts(folder: Path) -> dict[str, Any]:
     return document
 
 
-def restore(document: dict[str, Any], points_file: Path) -> Run:
-    """The run that these facts and points make, if they match the checksum."""
+def decode(files: dict[str, bytes]) -> Run:
+    """Give the run in the files that `encode` made, without checking them for damage."""
+    document = msgspec.json.decode(files[FACTS])
+    return _described(_run_of(document, io.BytesIO(files[POINTS])), document)
+
+
+def _run_of(document: dict[str, Any], points_file: Path | BinaryIO) -> Run:
     try:
         known = {name: document[name] for name in _FACT_FIELDS if name in document}
         run = msgspec.convert(known, Run, strict=False)  # not strict: "nan" is a number
-        described = msgspec.convert(document.get("series"), dict[str, _SeriesFacts])
     except msgspec.ValidationError as error:
         raise _damaged(FACTS, error) from error
     try:
         run.series = read_points(points_file)
     except (OSError, ValueError) as error:
         raise _damaged(POINTS, error) from error
+    return run
+
+
+def restore(document: dict[str, Any], points_file: Path | BinaryIO) -> Run:
+    """Give the run that these facts and points make, if they match the checksum."""
+    run = _run_of(document, points_file)
     points_digest = digest(run)
     content = {key: value for key, value in document.items() if key != "checksum"}
     if document.get("checksum") != _checksum(content, points_digest):
         points_intact = document.get("digest") == points_digest
         raise _damaged(FACTS if points_intact else f"{POINTS} or {FACTS}", "wrong checksum")
+    return _described(run, document)
+
+
+def _described(run: Run, document: dict[str, Any]) -> Run:
+    """The run with each series' unit, split and goal, which the Parquet file does not hold."""
+    described = msgspec.convert(document["series"], dict[str, _SeriesFacts])
     run.series = {
         name: dataclasses.replace(run.series[name], **msgspec.structs.asdict(series_facts))
         for name, series_facts in described.items()

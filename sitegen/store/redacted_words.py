@@ -4,22 +4,24 @@ import hashlib
 from pathlib import Path
 
 from sitegen.errors import SitegenError
-from sitegen.privacy.redact import chosen_words
+from sitegen.privacy.words import chosen_words
 from sitegen.settings import Settings
 
 FILE_NAME = ".redacted-words"
 
 
 def require_earlier_words(file: Path, settings: Settings) -> None:
+    """Raise if a word that was removed from the stored runs is not given this time."""
     if missing := _stored(file) - _marks(settings):
         raise SitegenError(
             f"Nothing was changed, because {len(missing)} of the --redact words that were given "
             "before would now come back. They are not stored, so give them each time, or give "
-            "them up with --replace."
+            "them up with `--forget redact`."
         )
 
 
 def remember_words(file: Path, settings: Settings) -> None:
+    """Note which words were given, for the next time."""
     marks = _marks(settings)
     if not marks:
         file.unlink(missing_ok=True)

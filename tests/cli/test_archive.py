@@ -89,9 +89,9 @@ def test_a_poorer_copy_erases_nothing(run, tmp_path):
     write(copy, {"config.yaml": "lr: 0.1\n", "notes.md": "", "sitegen.yml": "tags: [x]\n"})
     sitegen("archive", "copies", "-o", "archive")
     assert (stored(tmp_path, "b").notes, stored(tmp_path, "b").labels.title) == ("", None)
-    (copy / "config.yaml").write_text("seed: 1\n")
+    (copy / "config.yaml").write_text("lr: 0.2\n")
     sitegen("archive", "copies", "-o", "archive", "--replace")
-    assert stored(tmp_path, "b").config == {"seed": 1}
+    assert stored(tmp_path, "b").config == {"lr": 0.2}
 
 
 def test_a_run_beside_its_older_record_counts_once(run, tmp_path):

@@ -1,0 +1,167 @@
+"""Which new runs take over a record that none of them has the id of, or a part of one.
+
+Runs are renamed, joined and split, by their owners and by better reading. Points tell which.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Mapping
+from pathlib import PurePosixPath
+from typing import Protocol
+
+import numpy as np
+
+from sitegen.errors import SitegenError
+from sitegen.model import Run
+from sitegen.store.alignment import comparable
+from sitegen.store.merge import changed_setting, file_names
+from sitegen.store.overlap import Overlap, outcomes
+from sitegen.store.points import Array
+from sitegen.store.transaction import StoredRun
+
+_SAMPLED = 24  # values of a series, beside its first ones
+_SERIES_SAMPLED = 64
+_COMMON = 16  # a value that more runs have, such as 0.5, points to none of them
+_COMPARED = 8  # candidates for one record, beside those in its own folder
+_PROOF = 3  # different values in which runs in unrelated folders must agree
+
+
+class Loadable(Protocol):
+    """A run whose points are loaded only when they are needed."""
+
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def digest(self) -> str: ...
+
+    def load(self) -> Run: ...
+
+
+def find_heirs(
+    stored: Mapping[str, StoredRun], runs: Mapping[str, Loadable], read: Callable[[StoredRun], Run]
+) -> dict[str, list[str]]:
+    """Map a record's id to the runs that now hold its points, the one with most of them first.
+
+    A record that simply goes on under its own id is left out, as is one that no run continues.
+    """
+    newcomers = any(run_id not in stored for run_id in runs)
+    unsettled = [
+        old
+        for old in stored.values()
+        if old.id not in runs or (newcomers and runs[old.id].digest != old.digest)
+    ]
+    if not (unsettled and runs):
+        return {}
+    candidates = _Candidates(runs)
+    heirs = {}
+    for old in unsettled:
+        try:
+            record = read(old)
+        except SitegenError:
+            continue  # damaged, which adding to it or building reports
+        rivals = candidates.for_record(record)
+        if old.id in runs:  # then only a part of it can have gone elsewhere
+            rivals = [old.id, *(run_id for run_id in rivals if run_id not in stored)]
+        shares = {}
+        for run_id in rivals if rivals != [old.id] else ():
+            new = runs[run_id].load()
+            own = stored.get(run_id) if run_id != old.id else None
+            if (share := _share(record, new)) is not None and not _coexisted(record, new, own):
+                shares[run_id] = share
+        same = [run_id for run_id in shares if runs[run_id].digest == old.digest]
+        chosen = _cover({run_id: shares[run_id] for run_id in same[:1] or shares})
+        if chosen and chosen != [old.id] and (old.id in chosen or old.id not in runs):
+            heirs[old.id] = sorted(chosen, key=lambda run_id: run_id != old.id)
+    return heirs
+
+
+class _Candidates:
+    """An index from values to runs, so that a record is compared with few of them."""
+
+    def __init__(self, runs: Mapping[str, Loadable]) -> None:
+        self._ids = set(runs)
+        self._by_value: dict[Hashable, list[str]] = defaultdict(list)
+        self._below: dict[str, list[str]] = defaultdict(list)
+        for run_id, run in runs.items():
+            for value in _sample(run.load()):
+                self._by_value[value].append(run_id)
+            for folder in _folders(run_id):
+                self._below[folder].append(run_id)
+
+    def for_record(self, record: Run) -> list[str]:
+        holders = (self._by_value.get(value, []) for value in _sample(record))
+        votes = Counter(run_id for ids in holders if len(ids) <= _COMMON for run_id in ids)
+        likely = sorted(votes, key=lambda run_id: (-votes[run_id], run_id))
+        enough = max(votes.values(), default=0) / 4
+        above = [folder for folder in _folders(record.id) if folder in self._ids]
+        nearby = [*above, *self._below.get(record.id, [])]
+        return list(dict.fromkeys(nearby + [i for i in likely[:_COMPARED] if votes[i] >= enough]))
+
+
+def _folders(run_id: str) -> list[str]:
+    return [str(folder) for folder in PurePosixPath(run_id).parents[:-1]]
+
+
+def _sample(run: Run) -> set[Hashable]:
+    """Values that are likely to be picked again from the same points, however they are laid out."""
+    sample: set[Hashable] = set(comparable(np.array(list(run.summary.values()), float)).tolist())
+    for series in list(outcomes(run).values())[:_SERIES_SAMPLED]:
+        values = comparable(series.value)
+        scrambled = values.view(np.uint32) * np.uint32(2654435761)
+        lowest = np.argpartition(scrambled, min(_SAMPLED, len(values) - 1))[:_SAMPLED]
+        sample.update(values[lowest].tolist(), values[:_PROOF].tolist())
+        sample.add(tuple(f"{value:.2g}" for value in values[:_PROOF]))  # as a console rounds them
+    return sample
+
+
+def _share(record: Run, new: Run) -> list[Array] | None:
+    """Which points of each outcome, and which results, `new` has. None if it is another run."""
+    own_id = record.id == new.id
+    related = own_id or record.id in _folders(new.id) or new.id in _folders(record.id)
+    forked = (new.labels.parent or "") + "/"
+    if not related and (changed_setting(record, new) or forked.startswith(f"{record.id}/")):
+        return None
+    overlap, series = Overlap(record, new), outcomes(record)
+    values = [one.value[~one.superseded] for one in series.values()]
+    found = [overlap.matches[name].found[~one.superseded] for name, one in series.items()]
+    if not series:
+        values = [np.array([value]) for value in record.summary.values()]
+        found = [np.array([overlap.holds_values(value)]) for value in values]
+    agreed = {v for one, mask in zip(values, found, strict=True) for v in one[mask][:100].tolist()}
+    return found if len(agreed) >= (1 if related else _PROOF) else None
+
+
+def _coexisted(record: Run, new: Run, own: StoredRun | None) -> bool:
+    """A run forked from another holds its parent's points, and did so when both were stored."""
+    if own is None or own.digest is None or new.id in _folders(record.id):
+        return False
+    try:
+        before = own.load()
+    except SitegenError:
+        return True
+    if file_names(record) & file_names(new) - file_names(before):
+        return False
+    share = _share(record, before)
+    return share is not None and bool(_cover({own.id: share}))
+
+
+def _cover(shares: dict[str, list[Array]]) -> list[str]:
+    """The fewest runs that hold a record's points together, or none where that is in doubt.
+
+    Better reading may drop a series that is no metric, so only most series must be held.
+    """
+    if not shares:
+        return []
+    held = [np.logical_or.reduce(masks) for masks in zip(*shares.values(), strict=True)]
+    whole = [index for index, mask in enumerate(held) if mask.all()]
+    if 2 * len(whole) < len(held) or any(mask.any() and not mask.all() for mask in held):
+        return []
+    points = {run_id: np.concatenate([own[i] for i in whole]) for run_id, own in shares.items()}
+    if sum(mask.all() for mask in points.values()) > 1:
+        return []  # forks of one run, none of which is that run
+    chosen, left = [], np.ones(len(next(iter(points.values()))), bool)
+    for run_id in sorted(points, key=lambda run_id: (-points[run_id].sum(), run_id)):
+        if (points[run_id] & left).any():
+            chosen.append(run_id)
+            left &= ~points[run_id]
+    return chosen
