@@ -8,11 +8,12 @@ import numpy as np
 
 from sitegen.assembly.attempts import Attempt, split_attempts
 from sitegen.assembly.clocks import align_clocks, shift_times
+from sitegen.assembly.main_attempt import main_attempt
 from sitegen.assembly.merge import merge_logs
 from sitegen.assembly.points import NO_STEP, concatenate, tidy
 from sitegen.assembly.saves import list_checkpoints
 from sitegen.decode.times import iso_time
-from sitegen.model import FALSE_START, End, Run, Series
+from sitegen.model import End, Run, Series
 from sitegen.readers.api import Part, end_by_plan
 from sitegen.readers.registry import FORMATS
 
@@ -38,7 +39,7 @@ def assemble(parts: Sequence[Part], claimed_formats: Sequence[str]) -> Run:
     shift_times(run.series.values(), -origin)
     if clock != "elapsed" and origin > _YEAR_2000:
         run.started = iso_time(origin, zone_known=clock == "utc")
-    main = _main_attempt(attempts)
+    main = attempts[main_attempt(run)] if attempts else None
     current = [part for part in parts if not part.series or (main and part in main.parts)]
     if main and len(attempts) > 1:
         _correct_ends(current, main, attempts)
@@ -71,14 +72,6 @@ def _number_attempts(attempts: list[Attempt]) -> dict[str, Series]:
             suffix = NO_STEP if series.step is None else " (by step)"
             pieces[name + suffix if unlike else name].append(series)
     return {name: concatenate(own) for name, own in pieces.items()}
-
-
-def _main_attempt(attempts: list[Attempt]) -> Attempt | None:
-    """The attempt that the run's facts describe: the latest that was no false start."""
-    if len(attempts) < 2:
-        return attempts[0] if attempts else None
-    enough = FALSE_START * max(attempt.reach for attempt in attempts)
-    return next((attempt for attempt in attempts[::-1] if attempt.reach >= enough), attempts[-1])
 
 
 def _correct_ends(parts: Sequence[Part], main: Attempt, attempts: list[Attempt]) -> None:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from sitegen.assembly.points import concatenate, described_by, select
 from sitegen.model import Floats, Series
 from sitegen.readers.api import Precision
+from sitegen.same_value import same_value
 
 AGREEMENT = 0.75  # the share of their common points that two copies have alike
 Precisions = NDArray[np.int8]  # a `Precision` for each point
@@ -47,9 +48,7 @@ def _extent(copy: Copy) -> tuple[int, bool]:
 
 def _alike(one: Copy, here: _Indices, other: Copy, there: _Indices) -> NDArray[np.bool_]:
     rounded = np.minimum(one.precision[here], other.precision[there]) == Precision.ROUNDED
-    relative, absolute = np.where(rounded, 1e-3, 1e-5), np.where(rounded, 6e-4, 1e-12)
-    values = one.series.value[here], other.series.value[there]
-    return np.isclose(*values, relative, absolute, equal_nan=True)
+    return same_value(one.series.value[here], other.series.value[there], rounded)
 
 
 def _common(one: Series, other: Series) -> tuple[_Indices, _Indices]:

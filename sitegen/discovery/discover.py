@@ -15,6 +15,7 @@ from sitegen.discovery.source import RECORD, Source
 from sitegen.discovery.walk import SITE_MARKER, Skipped, Walker
 from sitegen.errors import SitegenError
 from sitegen.model import Problem
+from sitegen.places import name_and_place
 from sitegen.readers.api import Claim, Format
 from sitegen.readers.common.tree import File, Folder
 from sitegen.readers.common.weights import is_weights, models_among
@@ -38,7 +39,7 @@ class Discovery:
 
 def discover(settings: Settings, skip: Sequence[Path] = ()) -> Discovery:
     """`skip` holds folders that are being written, such as the site."""
-    walker = Walker(skip, {name for kind in FORMATS for name in kind.hidden_folders})
+    walker = Walker(skip)
     found = Discovery(skipped=walker.skipped)
     annotations = Annotations(settings.project)
     for argument in dict.fromkeys(settings.runs):
@@ -68,11 +69,8 @@ def discover(settings: Settings, skip: Sequence[Path] = ()) -> Discovery:
 
 def split_argument(argument: str) -> tuple[list[str], str]:
     """`NAME=PATH` as the id's prefix and the path. A path may hold `=` too, as in `lr=0.1`."""
-    name, _, path = argument.partition("=")
-    for prefix, candidate in (("", argument), (name, path)):
-        if os.path.exists(expanded := os.path.expanduser(candidate)):
-            return split_path(prefix), expanded
-    raise SitegenError(f"{argument} does not exist. Give the folder that holds your runs.")
+    name, place = name_and_place(argument)
+    return split_path(name), place
 
 
 class _Runs(defaultdict[_Place, _Claimed]):

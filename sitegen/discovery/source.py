@@ -4,6 +4,7 @@ import hashlib
 import os
 from dataclasses import dataclass, field
 
+from sitegen.decode.placeholders import remote_version
 from sitegen.settings import Layer
 
 RECORD = "record"  # the one format that holds a finished `Run`, not parts of one
@@ -70,8 +71,10 @@ class Source:
         return hashlib.sha256(ascii((self, states)).encode()).digest()
 
 
-def _state(path: str) -> tuple[int, ...] | None:
+def _state(path: str) -> tuple[int, ...] | str | None:
     """The change time also shows new permissions, and a rewrite that kept the old mtime."""
+    if version := remote_version(path):
+        return version
     try:
         status = os.stat(path)
     except OSError:

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sitegen.readers.common.tree import Folder
+from sitegen.readers.registry import FORMATS
 
 SITE_MARKER = ".sitegen"
-_TOOL_FOLDERS = {"node_modules", "__pycache__", "site-packages", "__MACOSX"}
+_TOOL_FOLDERS = {"node_modules", "__pycache__", "site-packages", "__MACOSX", "lost+found"}
+_HIDDEN_BUT_READ = {".hydra", *(name for kind in FORMATS for name in kind.hidden_folders)}
 
 
 class Skipped(NamedTuple):
@@ -22,13 +24,25 @@ class _Link(NamedTuple):
     name: str
 
 
+def is_never_entered(name: str, siblings: Collection[str]) -> bool:
+    """Whether the walk passes over a sub-folder of this name, among these other entries."""
+    return _is_hidden(name) or name in _TOOL_FOLDERS or _is_environment(siblings)
+
+
+def _is_hidden(name: str) -> bool:
+    return name[0] == "." and name not in _HIDDEN_BUT_READ
+
+
+def _is_environment(names: Collection[str]) -> bool:
+    return "pyvenv.cfg" in names or "conda-meta" in names
+
+
 class Walker:
     """Links are followed last, so that a run is named by its real path where it has one."""
 
-    def __init__(self, outputs: Sequence[Path], hidden_folders: Collection[str]) -> None:
+    def __init__(self, outputs: Sequence[Path]) -> None:
         self.skipped: list[Skipped] = []
         self._outputs = {os.path.realpath(path) for path in outputs}
-        self._hidden_folders = hidden_folders
         self._seen: set[str] = set()
         self._links: deque[_Link] = deque()
 
@@ -75,7 +89,7 @@ class Walker:
             return "it is the output folder"
         if SITE_MARKER in names:
             return "it is a site that sitegen built; give it as RUNS to read its records"
-        if "pyvenv.cfg" in names or "conda-meta" in names:
+        if _is_environment(names):
             return "it is a Python environment"
         return None
 
@@ -84,7 +98,7 @@ class Walker:
         folders = []
         for name in sorted(entries):
             entry = entries[name]
-            if name[0] == "." and name not in self._hidden_folders:
+            if _is_hidden(name):
                 self.skipped.append(Skipped(entry.path, "it is hidden"))
             elif entry.is_symlink():
                 self._links.append(_Link(folder, name))

@@ -14,9 +14,10 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Any, Literal
 
+from sitegen.decode.placeholders import fill
 from sitegen.decode.text import Unreadable
 from sitegen.model import Checkpoint, End, Floats, Goal, Plan, Problem, Split, Unit
-from sitegen.readers.common.tree import File, Folder, name_matcher
+from sitegen.readers.common.tree import PEEK_BYTES, File, Folder, name_matcher
 
 # What a time counts from: the Unix epoch; the same on a wall clock of unknown zone; the launch.
 Clock = Literal["utc", "local", "elapsed"]
@@ -142,14 +143,20 @@ class Files:
         return [name for name in self.names if matches(name.rpartition("/")[2])]
 
     def path(self, name: str) -> Path:
+        """The path of a file that is about to be read whole."""
         self.opened.add(name)
+        fill(self.folder / name)
         return self.folder / name
 
     def loose_head(self) -> bytes:
         """The first bytes of the run's only file, where its name says nothing; else empty."""
         if self.names != [self.key]:
             return b""
-        return File(Folder(str(self.folder), ""), self.key).peek()
+        return self.peek(self.key)
+
+    def peek(self, name: str, size: int = PEEK_BYTES) -> bytes:
+        """The first bytes of a file, which is not listed as a source for that."""
+        return File(Folder(str(self.folder), ""), name).peek(size)
 
     def size(self, names: Iterable[str]) -> int | None:
         """The files' bytes in all, or None if none of them is there."""

@@ -3,7 +3,7 @@
 from sitegen.decode.header import find_header
 from sitegen.decode.text import Unreadable, decode
 from sitegen.readers.api import Format
-from sitegen.readers.table_logs import PATTERNS, claim_logs, read_logs
+from sitegen.readers.common.table_logs import PATTERNS, claim_logs, read_logs
 
 
 def _is_log(name: str, head: bytes) -> bool:

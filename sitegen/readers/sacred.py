@@ -100,7 +100,7 @@ def _add_run(part: Part, run: dict[str, Any], files: Files) -> None:
         package, _, version = dependency.partition("==")
         part.provenance[f"{package} version"] = version
     for name in filter(is_weights, run.get("artifacts") or []):
-        if name.rpartition("/")[2] == name and not files.path(name).exists():
+        if name.rpartition("/")[2] == name and not (files.folder / name).exists():
             part.checkpoints.append(Checkpoint(name))
     if started := run.get("start_time"):
         part.started = seconds_of(started)

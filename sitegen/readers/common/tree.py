@@ -10,7 +10,10 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
+from sitegen.decode.placeholders import fill
+
 PEEK_BYTES = 16_384
+_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
 @cache
@@ -27,13 +30,27 @@ class File(NamedTuple):
     def path(self) -> str:
         return f"{self.folder.path.rstrip(os.sep)}{os.sep}{self.name}"  # `join` is slower
 
-    def peek(self, size: int = PEEK_BYTES) -> bytes:
-        """The first bytes. A file that cannot be opened looks empty; reading it says why."""
+    def peek(self, size: int = PEEK_BYTES, offset: int = 0) -> bytes:
+        """At most `size` bytes. A file that cannot be opened looks empty; reading it says why."""
+        path = self.path
+        fill(path, offset + size)
         try:
-            with open(self.path, "rb", buffering=0) as stream:
-                return stream.read(size)
+            descriptor = os.open(path, _READING)  # a file object would double the cost
+            try:
+                if offset:
+                    os.lseek(descriptor, offset, os.SEEK_SET)
+                return os.read(descriptor, size)
+            finally:
+                os.close(descriptor)
         except OSError:
             return b""
+
+    def size(self) -> int:
+        """The file's bytes, or 0 if it is gone."""
+        try:
+            return os.path.getsize(self.path)
+        except OSError:
+            return 0
 
 
 @dataclass(slots=True, eq=False)

@@ -1,11 +1,10 @@
 """Saved weights beside any run, known by their names alone. None is ever loaded."""
 
-import contextlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from sitegen.decode.text import Unreadable, read_bytes
+from sitegen.decode.text import is_lfs_pointer
 from sitegen.model import Checkpoint, Unit
 from sitegen.readers.api import Files
 
@@ -51,9 +50,10 @@ def size_on_disk(files: Files, names: Sequence[str]) -> int | None:
     for name in filter(is_weights, names):
         base = name.rpartition("/")[2]
         if not _STATE_BESIDE.match(base) and not _NOT_MODEL.search(base):
-            with contextlib.suppress(OSError, Unreadable):  # gone, or only a Git LFS pointer
-                if (files.folder / name).stat().st_size < _POINTER_BYTES:
-                    read_bytes(files.folder / name)
+            size = files.size([name])
+            if size is not None and (
+                size >= _POINTER_BYTES or not is_lfs_pointer(files.peek(name))
+            ):
                 return files.size(names)
     return None
 

@@ -84,18 +84,15 @@ def mark_tracked(part: Part, best: float | None) -> None:
     """The state has the best value, but neither its metric's name nor the better direction."""
     if best is None:
         return
-    found = []
+    found: list[tuple[Points, Goal | None]] = []
     for name, points in part.series.items():
         if points.split == "val" and not name.endswith(_SPEEDS):
             extremes = np.fmin.reduce(points.value), np.fmax.reduce(points.value)
             lowest, highest = np.isclose(extremes, best, rtol=1e-9, atol=1e-8)  # ms-swift rounds
-            by_name: Goal = "min" if name.endswith("loss") else "max"
             if lowest or highest:
-                found.append(
-                    (points, by_name if lowest and highest else ("max", "min")[int(lowest)])
-                )
+                found.append((points, None if lowest and highest else "min" if lowest else "max"))
     if found:
-        found[0][0].tracked, found[0][0].goal = True, found[0][1]
+        found[0][0].tracked, found[0][0].goal = True, found[0][1] or found[0][0].goal
 
 
 def name_trainer(parts: Sequence[Part]) -> None:

@@ -1,6 +1,5 @@
 """A Trainer's settings and final results. `training_args.bin` is a pickle, and stays shut."""
 
-import math
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -9,6 +8,7 @@ from sitegen.decode.documents import flatten, plain_value, read_json_object, rea
 from sitegen.decode.table import number
 from sitegen.decode.text import read_text
 from sitegen.readers.api import Files, Part
+from sitegen.same_value import same_value
 
 _ARGUMENTS = ("args.json", "sft_args.json", "training_args.json", "training_args.yaml")
 _MODEL_CARD = "README.md"
@@ -83,6 +83,6 @@ def read_results(files: Files, parts: Sequence[Part]) -> dict[str, float]:
                     continue
                 if key not in last:
                     results[key] = value
-                elif key.startswith("eval_") and not math.isclose(value, last[key], rel_tol=1e-6):
+                elif key.startswith("eval_") and not same_value(value, last[key]):
                     results[f"{key} (after training)"] = value
     return results

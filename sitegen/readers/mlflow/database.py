@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from sitegen.decode.placeholders import fill
 from sitegen.decode.text import Unreadable, check_metric_count, opened
 from sitegen.readers.api import Points
 
@@ -43,6 +44,7 @@ def _connected(path: Path) -> Iterator[Any]:
     import tempfile
 
     with ExitStack() as stack:
+        fill(path)
         stack.enter_context(opened(path))
         journals = [path.with_name(path.name + suffix) for suffix in ("-wal", "-journal")]
         journals = [journal for journal in journals if journal.exists() and journal.stat().st_size]
@@ -50,6 +52,7 @@ def _connected(path: Path) -> Iterator[Any]:
         if journals:
             aside = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             for file in (path, *journals):
+                fill(file)
                 shutil.copyfile(file, aside / file.name)
             address = (aside / path.name).as_uri()
         try:

@@ -1,4 +1,4 @@
-"""Any CSV, TSV or JSON-lines log with a step, iteration or epoch column."""
+"""Claims and reads the tables of a writer that has no layout of its own."""
 
 import re
 from collections import defaultdict
@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from sitegen.readers.api import Claim, Files, Format, Part
+from sitegen.readers.api import Claim, Files, Part
 from sitegen.readers.common.logged import (
     SETTINGS_FILES,
     load_settings,
@@ -16,9 +16,8 @@ from sitegen.readers.common.logged import (
     settings_beside,
     stated,
 )
+from sitegen.readers.common.table_meaning import parts_of
 from sitegen.readers.common.tree import File, Folder
-from sitegen.readers.table_logs.meaning import parts_of
-from sitegen.readers.table_logs.sniffing import first_rows, is_training_log
 
 _EXTENSIONS = ("csv", "tsv", "jsonl", "ndjson", "json", "txt", "log")
 # A log with such a name describes its folder. Any other name is taken as a run's own.
@@ -38,10 +37,6 @@ def claim_logs(folder: Folder, is_log: Callable[[str, bytes], bool]) -> Iterator
     if logs := [file for file in texts if is_log(file.name, file.peek(2**16))]:
         joins = folder.parent if folder.name in _LOG_FOLDERS else None
         yield Claim(folder, logs + settings_beside(folder), joins=joins, several=True)
-
-
-def _is_log(name: str, head: bytes) -> bool:
-    return is_training_log(name, first_rows(head))
 
 
 def read_logs(files: Files) -> Iterator[Part]:
@@ -82,16 +77,3 @@ def _disagree(first: Part, second: Part) -> bool:
             if 2 * np.count_nonzero(same) < len(same):
                 return True
     return False
-
-
-FORMAT = Format(
-    name="table",
-    priority=280,
-    title="Table log",
-    reads="the numeric columns of any CSV, TSV or JSON-lines file with a step, iteration, "
-    "episode or epoch column; a `config` or `args` file beside it",
-    read=read_logs,
-    patterns=PATTERNS,
-    claim=lambda folder: claim_logs(folder, _is_log),
-    recognises=_is_log,
-)

@@ -13,7 +13,7 @@ from sitegen.decode.times import seconds_of
 from sitegen.model import Floats, Unit
 from sitegen.readers.api import Clock, Part
 from sitegen.readers.common.logged import Metrics, table_series, without_placeholder
-from sitegen.readers.table_logs.sniffing import column_named, epoch_column, letters, step_columns
+from sitegen.readers.common.table_sniffing import column_named, epoch_column, letters, step_columns
 
 _RUN_COLUMNS = (
     *("runid", "runname", "run", "experiment", "trial", "seed", "fold"),
