@@ -16,10 +16,11 @@ from pathlib import Path
 
 from sitegen.assembly.labels import with_defaults
 from sitegen.assembly.read import read_source
-from sitegen.discovery.source import Source
+from sitegen.discovery.source import RECORD, Source
 from sitegen.errors import SitegenError
 from sitegen.model import Labels, Problem, Run
-from sitegen.privacy.redact import redact
+from sitegen.privacy.redact import mask_run
+from sitegen.privacy.site_wide import SiteMask
 from sitegen.readers.registry import FORMATS
 from sitegen.settings import Settings
 from sitegen.store import record
@@ -38,6 +39,8 @@ class Outline:
     problems: list[Problem]
     lacks: set[str]
     masked: int  # how many private values were masked
+    taught: frozenset[str]  # the identifying names that it gave away; never published
+    text: str  # every text in the record, until the site's names have been sought in it
     digest: str = ""
 
     @property
@@ -52,9 +55,10 @@ class CachedRun:
 
     outline: Outline
     source: Source
-    key: bytes  # changes whenever the record does
+    source_key: bytes  # changes whenever its files do
     reader: "Reader"
     held: Run | None = None  # the run itself, where there is no cache
+    mask: SiteMask | None = None  # for the names in it that other runs gave away
 
     @property
     def id(self) -> str:
@@ -69,9 +73,30 @@ class CachedRun:
         """Its name in the cache, under which a later state replaces this one."""
         return f"{self.reader.entry_name(self.source)} {self.outline.path}"
 
+    def masked_by(self, site: SiteMask) -> "CachedRun":
+        """The same run without the names of the whole site."""
+        outline = replace(self.outline, text="")
+        mask = site.narrowed(f"{self.id}\n{self.outline.text}\n{site.settings.defaults}")
+        if mask:
+            shown = mask.run(Run(self.id, labels=outline.labels, problems=outline.problems))
+            outline = replace(outline, id=shown.id, labels=shown.labels, problems=shown.problems)
+            outline.digest = "" if site.settings.anonymous else outline.digest
+        return replace(self, outline=outline, mask=mask)
+
+    @property
+    def key(self) -> bytes:
+        """Changes whenever the record does."""
+        return self.source_key + (self.mask.key() if self.mask else b"")
+
     def files(self) -> dict[str, bytes]:
-        """The record's files. If the cache has lost them, the source is read again."""
-        if stored := self.reader.records.find(self.entry_name, self.key, dict[str, bytes]):
+        """The record's files."""
+        if self.mask:
+            return record.encode(self.load(), anonymous=self.reader.settings.anonymous)
+        return self._cached_files()
+
+    def _cached_files(self) -> dict[str, bytes]:
+        """If the cache has lost them, the source is read again."""
+        if stored := self.reader.records.find(self.entry_name, self.source_key, dict[str, bytes]):
             return stored
         for outline, run in self.reader.read(self.source):
             if outline.path == self.outline.path:
@@ -80,15 +105,21 @@ class CachedRun:
 
     def load(self) -> Run:
         """The run as it was read."""
+        return self._masked(self._cached_run())
+
+    def _masked(self, run: Run) -> Run:
+        return self.mask.run(run) if self.mask else run
+
+    def _cached_run(self) -> Run:
         if self.held:
             return self.held
-        stored = self.files()
+        stored = self._cached_files()
         run = record.restore(json.loads(stored[record.FACTS]), io.BytesIO(stored[record.POINTS]))
         return replace(run, lacks=set(self.outline.lacks))
 
     def load_labelled(self) -> Run:
         """The run with the labels of the project's settings file, which no record keeps."""
-        return with_defaults(self.load(), self.reader.settings.defaults)
+        return self._masked(with_defaults(self._cached_run(), self.reader.settings.defaults))
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,8 +155,10 @@ class Reader:
     def read(self, source: Source) -> Iterator[tuple[Outline, Run]]:
         """Reads and masks the source's runs."""
         for path, unmasked in read_source(source, self.settings).items():
-            run, masked = redact(unmasked, self.settings)
-            yield Outline(run.id, path, run.labels, run.problems, run.lacks, masked), run
+            masked = mask_run(unmasked, self.settings, stored=RECORD in source.files)
+            run = masked.run
+            facts = run.labels, run.problems, run.lacks, masked.count, masked.names, masked.text
+            yield Outline(run.id, path, *facts), run
 
 
 def open_cache(settings: Settings, part: str) -> Cache:

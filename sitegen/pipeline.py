@@ -16,6 +16,7 @@ from sitegen.discovery.ids import is_selected
 from sitegen.discovery.source import RECORD, Source
 from sitegen.errors import SitegenError
 from sitegen.model import Problem, Run
+from sitegen.privacy.site_wide import SiteMask
 from sitegen.settings import Settings
 from sitegen.store.cache import Cache
 from sitegen.store.merge import continues
@@ -36,6 +37,7 @@ class Collection:
     settings: Settings
     runs: list[CachedRun]
     problems: list[tuple[str, Problem]]  # each with its run's id, or "" if it is no run's
+    mask: SiteMask  # for whatever else goes on the site
     progress: Progress | None = None
     _by_id: dict[str, CachedRun] = field(init=False)
 
@@ -92,11 +94,13 @@ def collect(
     progress: Progress | None = None,
     found: Discovery | None = None,
     in_memory: bool = False,
+    names: frozenset[str] = frozenset(),
 ) -> Collection:
     """Finds and reads the runs, except those that the cache holds, and settles their ids.
 
     `skip` holds folders that are being written. `in_memory` bypasses the cache and uses threads,
-    since a caller's script may not be safe to import again in a worker process.
+    since a caller's script may not be safe to import again in a worker process. `names` are
+    masked in every run, as are those that any run gives away.
     """
     found = found or discover(settings, skip)
     reader = Reader(settings, Cache(None) if in_memory else record_cache(settings))
@@ -112,10 +116,13 @@ def collect(
     ids = {name: source.id for source in found.sources + found.excluded for name in source.names}
     ids |= {name: name for source in found.excluded for name in source.declared_ids}
     check_exclusions(settings.exclude, ids | {n: run.id for run in runs for n in run.outline.names})
+    names = names.union(*(run.outline.taught for run in runs))
     runs = _one_for_each_id(run for run in runs if is_selected(settings, *run.outline.names))
+    mask = SiteMask(settings, names, [run.id for run in runs])
+    runs = _one_for_each_id(run.masked_by(mask) for run in runs)
     problems += [(run.id, problem) for run in runs for problem in run.outline.problems]
     _refuse_losses(problems, settings, any_left=bool(runs))
-    return Collection(settings, runs, problems, progress)
+    return Collection(settings, runs, problems, mask, progress)
 
 
 def load_runs(settings: Settings, *, skip: Sequence[Path] = ()) -> list[Run]:

@@ -1,6 +1,7 @@
 """What a setting's name says about its value, in a config file or on a command line."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import product
 from typing import Literal
@@ -10,11 +11,13 @@ from sitegen.privacy.words import ID_MASK, PLACEHOLDERS, Findings
 Kind = Literal[
     "password", "token", "maybe token", "maybe key", "user", "maybe user", "host", "maybe host"
 ]
+Judge = Callable[[str], Kind | None]
 
 _SERVICES = (
     "api|access|auth|oauth|bearer|refresh|session|secret|private|client|app|account|bot|hub|hf|"
     "huggingface|wandb|comet|neptune|mlflow|clearml|github|gh|gitlab|slack|telegram|openai|"
-    "anthropic|aws|azure|gcp|s3|sas|kaggle|roboflow|ssh|license|signing|encryption|subscription"
+    "anthropic|aws|azure|gcp|s3|sas|kaggle|roboflow|ssh|license|signing|encryption|subscription|"
+    "cohere|mistral|gemini|groq|together|replicate|openrouter|datadog|discord|sentry|cloudflare"
 )
 _VOCABULARY = (
     "eos|bos|pad|padding|unk|sep|cls|mask|eot|eod|start|end|stop|special|image|video|audio|"
@@ -63,10 +66,10 @@ _KEY_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
 _STAND_IN = re.compile(r"<[^<>]*>|\[[A-Z_]*\]|\$\{.*\}|\$[A-Z_]+|\*+|")
 _NUMBER = re.compile(r"[-+]?[\d.]{1,12}(?:e[-+]?\d+)?%?")
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z0-9+/=%_-]*[A-Za-z0-9]{16}[\w+/=%-]*")
-_ACCOUNT = re.compile(r"[^\W\d][\w.@\\'-]*+(?:(?:,| and)? [^\W\da-z][\w.'-]*+){0,20}")
+ACCOUNT = re.compile(r"[^\W\d][\w.@\\'-]*+(?:(?:,| and)? [^\W\da-z][\w.'-]*+){0,20}")
 # `user: user_id` names a column.
 _COLUMN = re.compile(r"uid|\w+_(?:ids?|idx|index|name|col|column|field|key)|userid")
-_NAME = re.compile(r"[A-Za-z][\w. -]{2,60}")
+_NAME = re.compile(r"[A-Za-z_][\w. -]{2,60}")
 # Not a list of layer sizes, such as 128,64.
 _LIKE_A_HOST = re.compile(r"(?!\d+(?:,\d+)+$)(?:.*[\d:]|\w+-.*(?:pc|box)$)")
 _HOSTS = re.compile(r"[A-Za-z0-9][\w.,:\[\]-]*")
@@ -74,17 +77,26 @@ _HOSTS = re.compile(r"[A-Za-z0-9][\w.,:\[\]-]*")
 
 @lru_cache(maxsize=8192)
 def key_words(key: str) -> str:
-    """`wandb.apiKey` gives `wandb_api_key`."""
+    """Joins a key's words in lower case: `wandb.apiKey` gives `wandb_api_key`."""
     return "_".join(_KEY_WORD.findall(key[-200:])).lower()
 
 
 @lru_cache(maxsize=8192)
 def kind_of(key: str) -> Kind | None:
+    """Tells what kind of private value the key may hold."""
     for rules, words in product(_TIERS, (key_words(key), key_words(key.rpartition(".")[2]))):
         for kind, pattern in rules:
             if pattern.search(words):
                 return kind
     return None
+
+
+def secret_kind_of(key: str) -> Kind | None:
+    """Is `kind_of` for secrets alone. In people's own text, a bare `token` is mostly a word."""
+    kind = kind_of(key)
+    if kind in ("token", "maybe token") and not (names_a_secret(key) or key.startswith("-")):
+        return "maybe token" if "secret" in key.lower() else "maybe key"
+    return kind if kind in ("password", "token", "maybe token", "maybe key") else None
 
 
 def names_a_secret(text: str) -> bool:
@@ -132,7 +144,7 @@ def _fits(kind: Kind, value: str) -> bool:
     if value.partition(":")[0].lower() in PLACEHOLDERS or value.startswith(("127.", "0.0.0.0")):
         return False
     if kind in ("user", "maybe user"):
-        return bool(_ACCOUNT.fullmatch(value)) and not _COLUMN.fullmatch(key_words(value))
+        return bool(ACCOUNT.fullmatch(value)) and not _COLUMN.fullmatch(key_words(value))
     if not _HOSTS.fullmatch(value):
         return False
     return kind == "host" or bool(_LIKE_A_HOST.match(value))

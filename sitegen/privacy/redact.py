@@ -32,6 +32,7 @@ class Masked:
     run: Run
     count: int  # of the values masked
     names: frozenset[str]  # the identifying names that it taught, for `SiteMask`; never publish
+    text: str  # every text in it, to tell whether another run's names occur
 
 
 def mask_run(run: Run, settings: Settings, *, stored: bool = False) -> Masked:
@@ -54,7 +55,7 @@ def mask_run(run: Run, settings: Settings, *, stored: bool = False) -> Masked:
     hosts = Words(distinctive(with_short_forms(host_like)))
     found.hosts |= run.private_words
     chosen = Words(fragments=chosen_words(settings))
-    seen = "\n".join(scan.seen)
+    seen = "\n".join(dict.fromkeys(scan.seen))
     in_text = found.words(settings).within(seen)
     in_names = found.words(settings, guesses=settings.anonymous).within(seen)
     in_ids = Words(fragments=chosen.fragments | found.unmistakable_secrets())
@@ -74,10 +75,14 @@ def mask_run(run: Run, settings: Settings, *, stored: bool = False) -> Masked:
         run = rewrite(run, Masks(text, text, name, address))
     else:
         run = rewrite(run, Masks(str, str, str, address, settings=dict))
-    run.private_words = set()
+    private_words, run.private_words = run.private_words, set()
     if settings.anonymous:
         run.labels.aliases, run.earlier = [], []
-    return Masked(run, found.count, found.names(guesses=settings.anonymous))
+    else:
+        # A machine may be called hopper. That costs its own runs a word, but not all the others.
+        found.hosts -= {host for host in found.hosts - private_words if host.isalpha()}
+    names = found.names(guesses=settings.anonymous)
+    return Masked(run, found.count, names, in_text.mask(seen))
 
 
 def redact(run: Run, settings: Settings, *, stored: bool = False) -> tuple[Run, int]:
@@ -100,11 +105,6 @@ def mask_texts(texts: Iterable[str], names: Iterable[str], settings: Settings) -
 def redact_part(part: str, settings: Settings) -> str:
     """Masks one path part of an id: what looks private, and the chosen words."""
     return _mask_part(part, Words(), Words(fragments=chosen_words(settings)), Findings())
-
-
-def redact_text(text: str, settings: Settings) -> str:
-    """Masks prose that belongs to no run as a run's notes are masked."""
-    return redact(Run("", notes=text), settings)[0].notes
 
 
 def _mask_part(part: str, hosts: Words, others: Words, found: Findings) -> str:

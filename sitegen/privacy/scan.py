@@ -4,10 +4,10 @@ import re
 from typing import Any
 
 from sitegen.privacy import anonymous
-from sitegen.privacy.keys import is_private, kind_of, names_a_secret
+from sitegen.privacy.keys import is_private, kind_of, names_a_secret, secret_kind_of
 from sitegen.privacy.paths import Form
 from sitegen.privacy.rewrite import map_dict
-from sitegen.privacy.shapes import mask_shapes
+from sitegen.privacy.shapes import mask_shapes, mask_slips
 from sitegen.privacy.words import MASK, Findings
 
 # Whoever writes an HTML comment means it to be hidden, unless it stands in code.
@@ -24,15 +24,22 @@ def without_comments(markdown: str) -> str:
 
 
 class Scan:
-    """Masks texts one by one, and gathers in `found` the names and secrets that they gave away."""
+    """Masks texts one by one, and gathers in `found` the names and secrets that they gave away.
 
-    def __init__(self, for_review: bool) -> None:
+    `for_review` also masks what identifies the authors. `slips_only` masks no more than secrets
+    and home folders.
+    """
+
+    def __init__(self, for_review: bool, *, slips_only: bool = False) -> None:
+        self.slips_only = slips_only
         self.for_review = for_review
         self.found = Findings()
         self.seen: list[str] = []
 
     def text(self, text: str, form: Form = "value") -> str:
         """Masks what has a private shape."""
+        if self.slips_only:
+            return mask_slips(text, self.found)
         text, found = mask_shapes(text, form)
         if found:
             self.found.add(found)
@@ -73,7 +80,8 @@ class Scan:
         return value
 
     def _text_setting(self, key: str, value: str) -> str:
-        if (kind := kind_of(key)) and is_private(kind, value, self.found):
+        kind = secret_kind_of(key) if self.slips_only else kind_of(key)
+        if kind and is_private(kind, value, self.found):
             return MASK
         if _VERSION.fullmatch(value) and _VERSION_KEY.search(key):
             return value  # 8.9.2.26 is no address

@@ -2,19 +2,24 @@
 
 import re
 
-from sitegen.privacy.keys import Kind, is_private, kind_of, names_a_secret
+from sitegen.privacy.keys import Judge, Kind, is_private, names_a_secret
 from sitegen.privacy.words import MASK, Findings
 
 _RULE = r"[ \t|:]*+-[ \t|:-]*+$"
-TABLE = re.compile(
+_TABLE = re.compile(
     rf"^(?P<header>[^\n|]*+\|.*+)\n(?P<rule>{_RULE})(?P<rows>(?:\n[^\n|]*+\|.*+)+)", re.MULTILINE
 )
 REST_OF_A_HEADER = re.compile(rf".{{0,2000}}+\n{_RULE}", re.MULTILINE)
 _DECORATION = " \t*`"
 
 
-def mask_columns(table: re.Match[str], found: Findings) -> str:
-    kinds = [_kind(cell.strip(_DECORATION)) for cell in table["header"].split("|")]
+def mask_columns(text: str, found: Findings, judge: Judge) -> str:
+    """Masks the cells below each header that `judge` finds to be private."""
+    return _TABLE.sub(lambda table: _masked(table, found, judge), text) if "|" in text else text
+
+
+def _masked(table: re.Match[str], found: Findings, judge: Judge) -> str:
+    kinds = [_kind(cell.strip(_DECORATION), judge) for cell in table["header"].split("|")]
     rows = [row.split("|") for row in table["rows"].split("\n")]
     for cells in rows:
         for place, (kind, cell) in enumerate(zip(kinds, cells, strict=False)):
@@ -24,7 +29,7 @@ def mask_columns(table: re.Match[str], found: Findings) -> str:
     return f"{table['header']}\n{table['rule']}" + "\n".join(map("|".join, rows))
 
 
-def _kind(header: str) -> Kind | None:
+def _kind(header: str, judge: Judge) -> Kind | None:
     """A column called `token` may list a vocabulary, so its values must look random."""
-    kind = kind_of(header)
+    kind = judge(header)
     return "maybe key" if kind == "token" and not names_a_secret(header) else kind

@@ -166,7 +166,9 @@ class Words:
 
     def find(self, text: str) -> list[str]:
         """Lists the words as they are spelled in the text."""
-        return [match[0] for match in _pattern(self).finditer(text) if not match["masked"]]
+        if not (present := self.within(text)):
+            return []
+        return [match[0] for match in _pattern(present).finditer(text) if not match["masked"]]
 
 
 def letters(text: str) -> str:

@@ -34,9 +34,9 @@ def build_site(settings: Settings, output: Path, progress: Progress | None = Non
         writing_figures(site / assets.FIGURES, cache, parallel=settings.jobs != 1),
         tempfile.TemporaryDirectory() as scratch,
     ):
-        collection = pipeline.collect(settings, skip=[output], progress=progress)
+        collection = _collect(settings, output, progress)
         settings = _titled(collection)
-        own_files = write_ups.write_up_sources(settings)
+        own_files = write_ups.write_up_sources(settings, collection.mask)
         config_text = _yaml(project_config(settings, write_ups.titles(own_files)))
         from sitegen.site import mkdocs_internals  # only now, while Bokeh is being imported too
 
@@ -69,9 +69,9 @@ def write_project(settings: Settings, output: Path, progress: Progress | None = 
         replacing(output, _inputs(settings)) as project,
         writing_figures(project / "docs" / assets.FIGURES, cache, parallel=settings.jobs != 1),
     ):
-        collection = pipeline.collect(settings, skip=[output], progress=progress)
+        collection = _collect(settings, output, progress)
         settings = _titled(collection)
-        own_files = write_ups.write_up_sources(settings)
+        own_files = write_ups.write_up_sources(settings, collection.mask)
         config = project_config(settings, write_ups.titles(own_files))
         config["theme"]["custom_dir"] = "overrides"
         writer = Writer(settings, cache, project / "docs")
@@ -84,10 +84,16 @@ def write_project(settings: Settings, output: Path, progress: Progress | None = 
     return generated
 
 
+def _collect(settings: Settings, output: Path, progress: Progress | None) -> Collection:
+    names = write_ups.names(settings)
+    return pipeline.collect(settings, skip=[output], progress=progress, names=names)
+
+
 def _titled(collection: Collection) -> Settings:
     """The settings with the site's title, which a sitegen.yml at the top of RUNS may give."""
     settings = collection.settings
-    return write_ups.with_public_title(replace(settings, title=settings.title or collection.title))
+    titled = replace(settings, title=settings.title or collection.title)
+    return write_ups.with_public_title(titled, collection.mask)
 
 
 def _navigation_pages(

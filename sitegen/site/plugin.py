@@ -24,7 +24,7 @@ from sitegen.report import assets
 from sitegen.report.overviews import compare_page, home_page
 from sitegen.settings import Settings
 from sitegen.settings_file import project_settings, with_paths_from
-from sitegen.site import write_ups
+from sitegen.site import host_site, write_ups
 from sitegen.site.figure_script import writing_figures
 from sitegen.site.generate import Generated, write_runs
 from sitegen.site.mkdocs_internals import OVERRIDES, add_search_entries
@@ -54,7 +54,7 @@ class SitegenPlugin(BasePlugin[LegacyConfig]):
             if "docs" in given:
                 raise SitegenError("Leave out `docs`: write-ups go in the site's own `docs_dir`.")
             settings = with_paths_from(project, project_settings(given, project))
-            self.settings = write_ups.with_public_title(replace(settings, docs=None))
+            self.settings = replace(settings, docs=None)
             if not settings.runs:
                 raise SitegenError("Say where the runs are: set `runs` to a folder.")
         except SitegenError as error:
@@ -87,14 +87,19 @@ class SitegenPlugin(BasePlugin[LegacyConfig]):
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         self.scratch = tempfile.TemporaryDirectory(prefix="sitegen-")
         root = Path(self.scratch.name, self.prefix)
-        site_url = config.site_url and config.site_url + self.prefix
-        settings = replace(self.settings, site_url=self.settings.site_url or site_url)
-        writer = Writer(settings, open_cache(settings, "pages"), root)
+        cache = open_cache(self.settings, "pages")
         with (
             _as_plugin_error(),
-            writing_figures(root / assets.FIGURES, writer.cache, parallel=settings.jobs != 1),
+            writing_figures(root / assets.FIGURES, cache, parallel=self.settings.jobs != 1),
         ):
-            collection = pipeline.collect(settings, skip=[Path(config.site_dir)])
+            names = host_site.names(files, config, self.settings)
+            collection = pipeline.collect(self.settings, skip=[Path(config.site_dir)], names=names)
+            host_site.mask_files(files, config, collection.mask)
+            host_site.mask_config(config, collection.mask)
+            site_url = self.settings.site_url or (config.site_url and config.site_url + self.prefix)
+            settings = replace(self.settings, site_url=site_url)
+            settings = write_ups.with_public_title(settings, collection.mask)
+            writer = Writer(settings, cache, root)
             self.generated = write_runs(writer, collection)
             write_overviews(writer, self.generated)
         for warning in self.generated.all_warnings():

@@ -1,10 +1,10 @@
 import pytest
 from analysis_helpers import series
-from privacy_helpers import masked_setting, untagged
+from privacy_helpers import masked_setting, redact_text, untagged
 
 from sitegen.model import Run
 from sitegen.privacy.paths import comparable, end_of
-from sitegen.privacy.redact import redact, redact_text
+from sitegen.privacy.redact import redact
 from sitegen.settings import Settings
 from sitegen.store.record import digest
 

@@ -1,19 +1,15 @@
 """Secrets in every place that a reader takes text from, sought in every file that is written."""
 
-import base64
 import json
 import re
 import shutil
-import zlib
-from contextlib import suppress
-from io import BytesIO
 from pathlib import Path
 
-import pyarrow.parquet as pq
 import pytest
 import yaml
+from privacy_helpers import found
 from readers_helpers import framed, scalar_event
-from site_helpers import catalogue, contents, trainer_run, write
+from site_helpers import catalogue, trainer_run, write
 from store_helpers import git, sitegen
 
 WRITERS = Path(__file__).parents[1] / "fixtures" / "writers"
@@ -106,29 +102,6 @@ def runs(tmp_path_factory):
         write(folder.parent / "tags/mlflow.user", f"{PRIVATE}user")
     trainer_run(root / f"{PRIVATE}-excluded", {f"{PRIVATE}_loss": [1]})
     return root
-
-
-def readable(name, content):
-    """Every text in a file, with Parquet and embedded payloads decoded."""
-    yield name.encode()
-    yield content
-    if name.endswith(".parquet"):
-        yield repr(pq.read_table(BytesIO(content)).to_pydict()).encode()
-    for payload in re.findall(rb'"([A-Za-z0-9+/]{24,}={0,2})"', content):
-        with suppress(ValueError, zlib.error):
-            yield (packed := base64.b64decode(payload))
-            yield zlib.decompress(packed, wbits=47)
-
-
-def found(folder, *words):
-    return sorted(
-        (name, word)
-        for name, content in contents(folder).items()
-        if not name.startswith(".git/")
-        for text in map(bytes.lower, readable(name, content))
-        for word in words
-        if word.encode() in text
-    )
 
 
 @pytest.mark.parametrize("command", ["build", "pages", "archive"])

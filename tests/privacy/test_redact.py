@@ -2,11 +2,11 @@ import pytest
 from analysis_helpers import series
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from privacy_helpers import masked_setting, untagged
+from privacy_helpers import masked_setting, redact_text, untagged
 from store_helpers import run_of
 
 from sitegen.model import Checkpoint, End, Labels, Problem, Revision, Run, SourceFile
-from sitegen.privacy.redact import redact, redact_part, redact_text
+from sitegen.privacy.redact import redact, redact_part
 from sitegen.settings import Settings
 from sitegen.store import record
 
