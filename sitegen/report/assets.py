@@ -18,6 +18,7 @@ SEARCH_WORKER = f"{FOLDER}/iframe-worker.js"
 
 
 def shared_files() -> dict[str, bytes]:
+    """Returns the styles, scripts and icon of every site, by their paths in it."""
     styles = sorted((THEME / "styles").glob("[0-9]*.css"))
     return {
         STYLE: "\n".join(path.read_text("utf-8") for path in styles).encode(),
@@ -26,6 +27,7 @@ def shared_files() -> dict[str, bytes]:
         f"{FOLDER}/bokeh.min.js": (
             _package("bokeh") / "server/static/js/bokeh.min.js"
         ).read_bytes(),
+        f"{FOLDER}/parquet.js": (THEME / "dist/parquet.js").read_bytes(),
         ICON: (THEME / "icon.svg").read_bytes(),
         SEARCH_WORKER: _search_worker().encode(),
     }
@@ -40,7 +42,7 @@ def _search_worker() -> str:
 
 
 def _package(name: str) -> Path:
-    """Without importing it: Bokeh takes half a second."""
+    """Finds a package's folder without importing it, which for Bokeh takes half a second."""
     spec = find_spec(name)
     assert spec and spec.origin
     return Path(spec.origin).parent

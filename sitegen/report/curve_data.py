@@ -1,52 +1,80 @@
 """A run's curves for the browser: an overview of each, and every point of the thinned ones."""
 
+from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from sitegen.analysis.analyse import Analysis
 from sitegen.analysis.curves import main_attempt, points_of, restarts
+from sitegen.analysis.formatting import number
 from sitegen.analysis.layout import Plot
 from sitegen.analysis.results import Card
-from sitegen.analysis.stats import Stats
-from sitegen.analysis.thin import thin
-from sitegen.model import Run, Series
+from sitegen.analysis.thin import Indices, thin
+from sitegen.model import Series
+from sitegen.report.rounding import needs_rounding, rounded_times, rounded_values
 from sitegen.report.scripts import ArrayFiles, Place, data_script
 
 # About two points a pixel of the widest plot: its buckets' extremes draw the same picture.
 POINT_BUDGET = 2000
 
+Columns = dict[str, NDArray[Any]]
 
-def curve_files(
-    run: Run, card: Card, plots: list[Plot], stats: dict[str, Stats]
-) -> dict[str, bytes]:
-    """The first file holds the index and the first plots. No id has a `~`, so none can clash."""
+
+@dataclass(slots=True)
+class Mark:
+    """A point that a plot singles out: the best one, or one that a finding names."""
+
+    kind: str
+    metric: str
+    step: int
+    text: str
+    value: float | None = None  # tells apart several points at the step
+
+
+def curve_files(analysis: Analysis, plots: list[Plot]) -> dict[str, bytes]:
+    """Makes the data scripts of a run's plots, by file name.
+
+    The first holds the index and the first plots. No id has a `~`, so no run can clash with one.
+    """
+    run, card = analysis.run, analysis.card
+    attempt = main_attempt(run)
+    marks = _marks(card)
     in_page_order = dict.fromkeys([*(name for plot in plots for name in plot.metrics), *run.series])
     arrays = ArrayFiles()
-    attempt = main_attempt(run)
-    described = {
-        name: {"name": name} | _describe(run.series[name], attempt, stats[name], arrays)
-        for name in in_page_order
-    }
-    thinned = [name for name, series in described.items() if "position" in series["overview"]]
+    described: dict[str, dict[str, Any]] = {}
+    thinned: dict[str, Columns] = {}
+    for name in in_page_order:
+        series = run.series[name]
+        columns = _columns(series, attempt)
+        if len(series.value) > POINT_BUDGET:
+            thinned[name] = columns
+            kept = _overview_rows(columns, [mark.step for mark in marks if mark.metric == name])
+            columns = {key: column[kept] for key, column in columns.items()} | {"position": kept}
+        described[name] = _describe(name, analysis)
+        described[name]["overview"] = _stored(columns, arrays)
     if thinned:
         arrays.start_file()
-    for name in thinned:
-        described[name]["full"] = _columns(run.series[name], None, arrays)
+        _add_every_point(thinned, described, arrays, run.series)
     times = {id(series.time): series.time for series in run.series.values()}
     index = {
         "series": list(described.values()),
-        "plots": [{"title": plot.title, "metrics": plot.metrics} for plot in plots],
+        "plots": [
+            {"metrics": plot.metrics, "names": [*plot.metrics, *other_names(plot, analysis)]}
+            for plot in plots
+        ],
         "seconds": max(
             (np.fmax.reduce(t, initial=0) for t in times.values() if t is not None), default=0
         ),
         "restarts": restarts(run),
-        "findings": card.findings,
+        "marks": marks,
         "checkpoints": [
-            {"name": saved.name, "step": saved.step, "unit": saved.unit, "attempt": saved.attempt}
+            {"name": saved.name, "step": saved.step, "unit": saved.unit}
             for saved in run.checkpoints
-            if saved.step is not None
+            if saved.step is not None and saved.attempt == attempt
         ],
-        "headline": card.headline,
     }
     return {
         f"curves~{number}.js": data_script({"arrays": packed} | ({} if number else index))
@@ -54,42 +82,81 @@ def curve_files(
     }
 
 
-def _describe(series: Series, attempt: int, stats: Stats, arrays: ArrayFiles) -> dict[str, Any]:
-    used = points_of(series, attempt)
+def other_names(plot: Plot, analysis: Analysis) -> list[str]:
+    """Lists the further names under which a plot's points were logged."""
+    return [other for name in plot.metrics for other in analysis.layout.same_as.get(name, ())]
+
+
+def _marks(card: Card) -> list[Mark]:
+    marks = [
+        Mark("finding", finding.metric, finding.step, finding.kind.replace("_", " "))
+        for finding in card.findings
+        if finding.metric and finding.step is not None and finding.kind != "restarted"
+    ]
+    if (headline := card.headline) and (best := headline.best) and best.step is not None:
+        text = f"best, {number(best.value)}"
+        marks.insert(0, Mark("best", headline.metric, best.step, text, best.value))
+    return marks
+
+
+def _describe(name: str, analysis: Analysis) -> dict[str, Any]:
+    series, stats = analysis.run.series[name], analysis.stats[name]
     return {
+        "name": name,
         "unit": series.unit if series.step is not None else None,
+        "quantity": analysis.curves[name].quantity,
+        "end": stats.last.step,
         "goal": stats.goal,
         "last": stats.last.value,
         "best": stats.best.value if stats.best else None,
         "varies": stats.min is not None and stats.max is not None and stats.min != stats.max,
-        "shown": int(series.attempt[used][0]) * 2 + int(series.superseded[used][0]),
-        "overview": _columns(series, _overview(series, used), arrays),
+        "count": len(series.value),
     }
 
 
-def _overview(series: Series, used: Any) -> Any:
-    """Which points to draw at first, or None for all. Other attempts get a budget of their own."""
-    size = len(series.value)
-    if size <= POINT_BUDGET:
-        return None
-    if len(series.value[used]) == size:
-        return thin(series.value, POINT_BUDGET)
-    is_used = np.zeros(size, bool)
-    is_used[used] = True
-    parts = [part for part in (np.flatnonzero(is_used), np.flatnonzero(~is_used)) if len(part)]
-    return np.sort(np.concatenate([p[thin(series.value[p], POINT_BUDGET)] for p in parts]))
+def _columns(series: Series, attempt: int) -> Columns:
+    """A series' arrays. One that was restarted also says which points count in this attempt."""
+    clocks = {"step": series.step, "epoch": series.epoch, "time": series.time}
+    columns: Columns = {"value": series.value}
+    columns |= {key: column for key, column in clocks.items() if column is not None}
+    if attempt or series.attempt.any() or series.superseded.any():
+        counted = np.zeros(len(series.value), bool)
+        counted[points_of(series, attempt)] = True
+        columns |= {"attempt": series.attempt, "superseded": series.superseded, "counted": counted}
+    return columns
 
 
-def _columns(series: Series, kept: Any, arrays: ArrayFiles) -> dict[str, Place]:
-    columns: dict[str, Any] = {
-        "value": series.value,
-        "step": series.step,
-        "epoch": series.epoch,
-        "time": series.time,
-    }
-    if series.attempt.any() or series.superseded.any():
-        columns["state"] = series.attempt * 2 + series.superseded
-    present = {key: column for key, column in columns.items() if column is not None}
-    if kept is not None:
-        present = {key: column[kept] for key, column in present.items()} | {"position": kept}
-    return {key: arrays.add(column) for key, column in present.items()}
+def _overview_rows(columns: Columns, marked_steps: list[int]) -> Indices:
+    """The points to draw at first. Those that do not count get a budget of their own."""
+    value, counted = columns["value"], columns.get("counted")
+    marked = []
+    if marked_steps and "step" in columns:
+        marked = [np.flatnonzero(np.isin(columns["step"], marked_steps))[:POINT_BUDGET]]
+    budget = POINT_BUDGET - len(marked_steps)
+    if counted is None:
+        return np.unique(np.concatenate([thin(value, budget), *marked]))
+    parts = np.flatnonzero(counted), np.flatnonzero(~counted)
+    return np.unique(np.concatenate([*(p[thin(value[p], budget)] for p in parts), *marked]))
+
+
+def _add_every_point(
+    thinned: dict[str, Columns],
+    described: dict[str, dict[str, Any]],
+    arrays: ArrayFiles,
+    every_series: dict[str, Series],
+) -> None:
+    """Stores the thinned series whole. A rounded one says where metrics.parquet has it exactly."""
+    rounding = needs_rounding(list(thinned.values()))
+    lengths = (len(series.value) for series in every_series.values())
+    first_rows = dict(zip(every_series, accumulate(lengths, initial=0), strict=False))
+    for name, columns in thinned.items():
+        if rounding:
+            described[name]["firstExactRow"] = first_rows[name]
+            columns = columns | {"value": rounded_values(columns["value"])}
+            if "time" in columns:
+                columns["time"] = rounded_times(columns["time"])
+        described[name]["full"] = _stored(columns, arrays)
+
+
+def _stored(columns: Columns, arrays: ArrayFiles) -> dict[str, Place]:
+    return {key: arrays.add(column) for key, column in columns.items()}

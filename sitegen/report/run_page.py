@@ -14,8 +14,9 @@ from sitegen.analysis.stats import Stats
 from sitegen.exports.citation import bibtex, run_url
 from sitegen.model import Checkpoint, Run
 from sitegen.report.addresses import breadcrumbs, to_root
-from sitegen.report.curve_data import curve_files
+from sitegen.report.curve_data import curve_files, other_names
 from sitegen.report.notes import render_notes
+from sitegen.report.preview import preview
 from sitegen.report.templating import anchor, template
 from sitegen.settings import Settings
 
@@ -48,13 +49,11 @@ def make_report(analysis: Analysis, digest: str, settings: Settings) -> Report:
         crumbs=breadcrumbs(run.path),
         layout=arranged,
         description=_description(card),
-        figures={
-            plot.metrics[0]: (
-                i,
-                [c for name in plot.metrics for c in arranged.same_as.get(name, ())],
-            )
-            for i, plot in enumerate(plots)
-        },
+        figures={plot.metrics[0]: (i, other_names(plot, analysis)) for i, plot in enumerate(plots)},
+        preview=preview([analysis.curves[name] for name in arranged.headline.metrics])
+        if arranged.headline
+        else None,
+        score_rule=card.headline and _rule_in_words(card.headline.score.rule),
         stats=stats,
         test_results=_test_results(run, stats),
         attempt_note=analysis.attempt_note,
@@ -66,18 +65,28 @@ def make_report(analysis: Analysis, digest: str, settings: Settings) -> Report:
         digest=digest,
         citation=None if settings.anonymous else bibtex(card, digest, url, settings.title or ""),
     )
-    return Report(card, markdown, curve_files(run, card, plots, stats))
+    return Report(card, markdown, curve_files(analysis, plots))
 
 
 def _description(card: Card) -> str:
-    """What a link's preview says."""
+    """Words the run for a link's preview."""
     parts = [f"{card.trainer} run".strip()]
     if card.status != "unknown":
         parts.append(card.status)
     if headline := card.headline:
-        which, point = ("best", headline.best) if headline.best else ("last", headline.last)
-        parts.append(f"{which} {headline.metric} {number(point.value)}")
+        score = headline.score
+        if headline.diverged:
+            parts.append("diverged")
+        elif score.value is not None:
+            parts.append(f"{headline.metric} {number(score.value)} ({_rule_in_words(score.rule)})")
     return ", ".join(parts)
+
+
+def _rule_in_words(rule: str) -> str:
+    amount = rule.partition(":")[2]
+    if amount:
+        return f"mean of the last {amount}{' of the run' if amount.endswith('%') else ' points'}"
+    return "mean of all points" if rule == "mean" else rule
 
 
 def _test_results(run: Run, stats: dict[str, Stats]) -> list[tuple[str, float]]:

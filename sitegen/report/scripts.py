@@ -14,12 +14,14 @@ from sitegen.store.strict_json import strict_json
 
 # A page fetches a whole file to draw one plot. This much arrives and parses in a blink.
 _FILE_BYTES = 256 * 1024
+# Below this length, differences save too little to be worth trying.
+_LONG_ARRAY = 2048
 
 Place = tuple[int, int]  # a file's number, and a position in it
 
 
 def data_script(value: Any) -> bytes:
-    """The loader in `theme/scripts/data/load.js` takes the value from the script's element."""
+    """Makes a script that hands a value to the loader in `theme/scripts/data/load.js`."""
     quoted = msgspec.json.encode(strict_json(value).decode())
     return b"document.currentScript.payload=JSON.parse(" + quoted + b");\n"
 
@@ -28,25 +30,44 @@ class ArrayFiles:
     """Packs arrays into numbered files, in the order given. Equal arrays are stored once."""
 
     def __init__(self) -> None:
-        self.files: list[list[str]] = [[]]
+        self.files: list[list[str | dict[str, str]]] = [[]]
         self._filled = 0
         self._places: dict[bytes, Place] = {}
 
     def add(self, array: NDArray[Any]) -> Place:
+        """Stores an array as doubles, and says where it is."""
         values = np.ascontiguousarray(array, dtype="<f8")
         key = hashlib.sha256(values.data).digest()
         if key not in self._places:
-            packed = _pack(values)
+            differences = _differences(values)
+            packed = _pack(values if differences is None else differences)
             if self._filled and self._filled + len(packed) > _FILE_BYTES:
                 self.start_file()
             self._places[key] = (len(self.files) - 1, len(self.files[-1]))
-            self.files[-1].append(packed)
+            self.files[-1].append(packed if differences is None else {"differences": packed})
             self._filled += len(packed)
         return self._places[key]
 
     def start_file(self) -> None:
+        """Makes further arrays go into a new file."""
         self.files.append([])
         self._filled = 0
+
+
+def packed_size(array: NDArray[Any]) -> int:
+    """Says how many bytes `ArrayFiles` takes for an array."""
+    values = np.ascontiguousarray(array, dtype="<f8")
+    differences = _differences(values)
+    return len(_pack(values if differences is None else differences))
+
+
+@np.errstate(all="ignore")
+def _differences(values: NDArray[np.float64]) -> NDArray[np.float64] | None:
+    """The gaps of a long, rising array such as a clock, if their sums give it back exactly."""
+    if len(values) < _LONG_ARRAY or (np.diff(values[:64]) < 0).any():
+        return None
+    differences = np.diff(values, prepend=0)
+    return differences if np.array_equal(differences.cumsum(), values) else None
 
 
 def _pack(values: NDArray[np.float64]) -> str:

@@ -76,7 +76,7 @@ def test_a_resume_draws_the_later_values_and_downloads_all(page, base):
     assert lines["ys"][0][100] == 2 - 150 / 250
     assert layer(plot, "faint")["xs"] == [list(range(100, 150))]
     assert layer(plot, "rules")["x"] == [100]
-    points = pd.read_csv(io.BytesIO(download(plot, "CSV")), dtype={"value": str})
+    points = pd.read_csv(io.BytesIO(download(plot, "CSV of every point")), dtype={"value": str})
     assert list(map(float, points["value"])) == [2 - i / 250 for i in range(250)]
     assert points["superseded"].sum() == 50
 
@@ -90,7 +90,7 @@ def test_a_thinned_curve_keeps_its_spike_and_zooms_to_every_point(page, base):
     page.goto(base + "runs/long/index.html?zoom=31300,31400,step&smooth=0.9")
     plot = figure(page, "plot-loss")
     assert layer(plot, "faint")["xs"] == [list(range(31_299, 31_402))]
-    points = pd.read_csv(io.BytesIO(download(plot, "CSV")))
+    points = pd.read_csv(io.BytesIO(download(plot, "CSV of every point")))
     expected = points["value"].ewm(alpha=0.1).mean()[31_299:31_402]
     assert layer(plot, "lines")["ys"][0] == pytest.approx(list(expected))
     assert len(points) == 50_000
@@ -111,7 +111,7 @@ def test_pictures_stand_alone(page, base):
     assert layer(plot, "lines")["color"][0] == "#56b4e9"
     svg = download(plot, "SVG").decode()
     assert ">eval_loss</text>" in svg
-    assert 'stroke="rgb(0,114,178)"' in svg
+    assert 'stroke="#0072b2"' in svg
     assert download(plot, "PNG").startswith(b"\x89PNG")
 
 
@@ -154,7 +154,8 @@ def test_the_numbers_are_there_without_javascript(browser, site):
     page.get_by_role("link", name="tuned").click()
     row = ["eval_loss", "", "0.9", "0.7", "0.4", "0.9"]
     assert row in cells(page.locator("#metrics + table"))
-    expect(page.locator("figure").first).to_be_hidden()
+    expect(page.get_by_role("img", name="Plot of loss")).to_be_visible()
+    expect(page.locator("#plot-grad_norm")).to_be_hidden()
     page.close()
 
 
@@ -167,6 +168,6 @@ def test_a_link_into_hundreds_of_plots_lands_on_its_plot(page, tmp_path):
     expect(plot).to_be_in_viewport()
     assert layer(plot, "lines")["ys"] == [[250, 0.5]]
     assert page.locator("[data-drawn]").count() < 30
-    page.get_by_label("Filter metrics").fill("m010 m290")
+    page.get_by_label("Filter metrics").fill("m010, m290")
     first, second = (figure(page, f"plot-{name}").bounding_box() for name in ("m010", "m290"))
     assert first["y"] == second["y"]

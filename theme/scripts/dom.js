@@ -1,8 +1,21 @@
 // Building elements. Children that are strings become text, never markup.
 
+const SVG_TAGS = new Set([
+  "svg",
+  "g",
+  "path",
+  "polyline",
+  "line",
+  "rect",
+  "circle",
+  "text",
+  "title",
+]);
+const SCREEN_MARGIN = 8;
+
+/** Makes an element. An attribute that is a function listens for the event of its name. */
 export function el(tag, attributes = {}, ...children) {
-  const svg = ["svg", "path", "polyline", "line"].includes(tag);
-  const node = svg
+  const node = SVG_TAGS.has(tag)
     ? document.createElementNS("http://www.w3.org/2000/svg", tag)
     : document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
@@ -12,6 +25,7 @@ export function el(tag, attributes = {}, ...children) {
   return fill(node, ...children);
 }
 
+/** Replaces the children of a node, leaving out `null` and `false`. */
 export function fill(node, ...children) {
   node.replaceChildren(...children.flat(2).filter((child) => child != null && child !== false));
   return node;
@@ -40,15 +54,35 @@ export function searchBox(label, placeholder, value, change) {
   return input;
 }
 
-/** A drop-down whose items are made when it opens. */
+/** A drop-down whose items are made when it opens. It gives the focus back when it closes. */
 export function menu(label, makeItems, attributes = {}) {
   const list = el("div");
   const summary = el("summary", { class: "sg-button", ...attributes }, label);
   const node = el("details", { class: "sg-menu" }, summary, list);
-  summary.addEventListener("click", () => node.open || fill(list, makeItems()));
-  list.addEventListener("click", (event) => event.target.closest("button") && (node.open = false));
-  node.addEventListener("keydown", (event) => event.key === "Escape" && (node.open = false));
+  const close = () => {
+    node.open = false;
+    summary.focus({ preventScroll: true });
+  };
+  summary.addEventListener("click", (event) => {
+    if (node.open) return;
+    event.preventDefault(); // opened here, so that it can be measured before it is painted
+    fill(list, makeItems());
+    node.open = true;
+    keepOnScreen(list);
+  });
+  list.addEventListener("click", (event) => event.target.closest("button") && close());
+  node.addEventListener("keydown", (event) => event.key === "Escape" && close());
+  node.addEventListener("focusout", ({ relatedTarget }) => {
+    if (relatedTarget?.tabIndex >= 0 && !node.contains(relatedTarget)) node.open = false;
+  });
   return node;
+}
+
+function keepOnScreen(list) {
+  list.style.translate = "";
+  const { left, right } = list.getBoundingClientRect();
+  const room = document.documentElement.clientWidth - SCREEN_MARGIN - right;
+  list.style.translate = `${Math.max(SCREEN_MARGIN - left, Math.min(room, 0))}px`;
 }
 
 export function closeOtherMenus(event) {
@@ -65,12 +99,14 @@ export function icon(path) {
   );
 }
 
+/** Shows a message for about as long as it takes to read. */
 export function say(message) {
   const toast = el("p", { class: "sg-toast", role: "status" }, message);
   document.body.append(toast);
-  setTimeout(() => toast.remove(), 1800);
+  setTimeout(() => toast.remove(), 1200 + 45 * message.length);
 }
 
+/** Puts text on the clipboard, and says that `what` was copied. */
 export async function copy(text, what) {
   try {
     await navigator.clipboard.writeText(text);
@@ -80,7 +116,7 @@ export async function copy(text, what) {
   }
 }
 
-/** Copies the page's lasting address, with the present view and an anchor. */
+/** A button that copies the page's lasting address, with the present view and an anchor. */
 export function linkButton(anchor, what) {
   const copyLink = () => {
     const address = document.querySelector('meta[property="og:url"]')?.content;
@@ -96,6 +132,7 @@ export function linkButton(anchor, what) {
   return button(chain, copyLink, { class: "sg-quiet sg-link", title: label, "aria-label": label });
 }
 
+/** Downloads a blob under a name that is safe on every system. */
 export function saveFile(blob, name) {
   const href = URL.createObjectURL(blob);
   el("a", { href, download: name.replace(/[^\p{L}\p{N}.-]+/gu, "_") }).click();

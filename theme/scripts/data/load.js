@@ -4,6 +4,8 @@ import { parseNumber } from "./format.js";
 
 const ROOT = new URL("../../", document.currentScript.src);
 
+let revision = 0; // how often `forgetLoaded` has been called
+
 export function siteUrl(path) {
   return new URL(path, ROOT).href;
 }
@@ -12,10 +14,18 @@ export function runUrl(id, file = "index.html") {
   return siteUrl(`runs/${id}/${file}`);
 }
 
-/** Keeps each result, except a failure, so that a dropped connection can be tried again. */
-export function remembered(work) {
+/** Makes all data load afresh when it is next asked for. `Plots.refresh` then draws it. */
+export function forgetLoaded() {
+  revision++;
+}
+
+/** Keeps the results of `work` until `forgetLoaded`. A failure is not kept, so it is tried again. */
+export function remembered(work, { forEver = false } = {}) {
   const results = new Map();
+  let loadedAt = revision;
   return (key) => {
+    if (loadedAt !== revision && !forEver) results.clear();
+    loadedAt = revision;
     if (!results.has(key)) {
       results.set(key, work(key));
       results.get(key).catch(() => results.delete(key));
@@ -24,16 +34,25 @@ export function remembered(work) {
   };
 }
 
-export const loadScript = remembered(
-  (url) =>
-    new Promise((resolve, reject) => {
-      const script = document.createElement("script");
-      script.onload = () => resolve(script.payload);
-      script.onerror = () => reject(new Error(`Could not load ${url}`));
-      script.src = url;
-      document.body.append(script);
-    }),
-);
+const pastTheCache = (url) => (revision ? `${url}?revision=${revision}` : url);
+
+/** The value that a data script holds. */
+export const loadScript = remembered((url) => runScript(pastTheCache(url)));
+
+/** Runs one of the site's own scripts, once, and resolves to any value that it holds. */
+export const loadSharedScript = remembered((name) => runScript(siteUrl(`assets/sitegen/${name}`)), {
+  forEver: true,
+});
+
+function runScript(url) {
+  const script = document.createElement("script");
+  return new Promise((resolve, reject) => {
+    script.onload = () => resolve(script.payload);
+    script.onerror = () => reject(new Error(`Could not load ${url}`));
+    script.src = url;
+    document.body.append(script);
+  }).finally(() => script.remove());
+}
 
 /** A run's index: its series by name, its plots, and what is marked on them. */
 export const loadRun = remembered(async (id) => {
@@ -42,34 +61,57 @@ export const loadRun = remembered(async (id) => {
     const [file, position] = place.split(",");
     return unpack((await loadScript(runUrl(id, `curves~${file}.js`))).arrays[position]);
   });
+  const parquet = remembered(() => fetchBytes(runUrl(id, "metrics.parquet")));
   const series = index.series.map((one) => ({
     ...one,
     id,
     last: parseNumber(one.last),
-    array,
     seconds: index.seconds,
+    array,
+    exactColumn: remembered(async (column) => {
+      const [read, file] = await Promise.all([loadSharedScript("parquet.js"), parquet()]);
+      return read(file, column, one.firstExactRow, one.count);
+    }),
   }));
   return { ...index, id, series: new Map(series.map((one) => [one.name, one])) };
 });
 
-/** A series' columns: of all its points if `full`, or else of its overview. */
-export async function loadColumns(series, full) {
-  const places = Object.entries((full && series.full) || series.overview);
-  const arrays = await Promise.all(places.map(([, place]) => series.array(String(place))));
-  return Object.fromEntries(places.map(([name], i) => [name, arrays[i]]));
+/**
+ * A series' columns. `detail` is "overview", "full" for all points, or "exact" for all points as
+ * they were logged. The result has `rounded` if the values are not exact.
+ */
+export async function loadColumns(series, detail) {
+  const full = detail !== "overview" && series.full;
+  const isRounded = Boolean(full) && series.firstExactRow != null; // see report/rounding.py
+  const fromParquet = isRounded && detail === "exact" && location.protocol !== "file:";
+  const columns = Object.entries(full || series.overview).map(async ([name, place]) => [
+    name,
+    fromParquet && ["value", "time"].includes(name)
+      ? await series.exactColumn(name)
+      : await series.array(String(place)),
+  ]);
+  return { ...Object.fromEntries(await Promise.all(columns)), rounded: isRounded && !fromParquet };
+}
+
+async function fetchBytes(url) {
+  const response = await fetch(pastTheCache(url));
+  if (!response.ok) throw new Error(`Could not load ${url}`);
+  return response.arrayBuffer();
 }
 
 /** The reverse of `_pack` in sitegen/report/scripts.py. */
-async function unpack(text) {
-  const binary = atob(text);
-  const packed = new Uint8Array(binary.length);
-  for (let i = 0; i < packed.length; i++) packed[i] = binary.charCodeAt(i);
-  const stream = new Response(packed).body.pipeThrough(new DecompressionStream("deflate-raw"));
+async function unpack(packed) {
+  const binary = atob(packed.differences ?? packed);
+  const deflated = new Uint8Array(binary.length);
+  for (let i = 0; i < deflated.length; i++) deflated[i] = binary.charCodeAt(i);
+  const stream = new Response(deflated).body.pipeThrough(new DecompressionStream("deflate-raw"));
   const planes = new Uint8Array(await new Response(stream).arrayBuffer());
   const count = planes.length / 8;
   const bytes = new Uint8Array(planes.length);
   for (let plane = 0; plane < 8; plane++) {
     for (let i = 0; i < count; i++) bytes[i * 8 + plane] = planes[plane * count + i];
   }
-  return new Float64Array(bytes.buffer);
+  const values = new Float64Array(bytes.buffer);
+  if (packed.differences) for (let i = 1; i < count; i++) values[i] += values[i - 1];
+  return values;
 }

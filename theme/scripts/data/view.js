@@ -1,15 +1,30 @@
 // What the reader has chosen to see. It lives in the URL, so that a link shows the same.
 
+const viewOfPage = new WeakMap();
+
+/** The one view that a page keeps in its address. */
+export function pageView() {
+  const page = document.querySelector(".md-content") ?? document.body; // instant navigation swaps it
+  if (!viewOfPage.has(page)) viewOfPage.set(page, new View());
+  return viewOfPage.get(page);
+}
+
+/** Named values, with listeners for their changes. */
 export class View {
   #values;
-  #listeners = [];
+  #listeners = new Set();
   #inUrl;
   #pendingSave;
+  #path = location.pathname;
 
   /** With `fixed` values, as for a plot in a write-up, the URL is left alone. */
   constructor(fixed) {
     this.#inUrl = !fixed;
     this.#values = new URLSearchParams(fixed ?? location.search);
+    if (!this.#inUrl) return;
+    addEventListener("popstate", () => this.#readAddress());
+    // A link within the page takes the address as it stands, so that must not lag behind.
+    addEventListener("click", () => this.#pendingSave && this.#save(), { capture: true });
   }
 
   get(name) {
@@ -34,16 +49,26 @@ export class View {
         this.#save();
       }, 300);
     }
-    for (const [names, listener] of this.#listeners) {
-      if (names.some((name) => name in changes)) listener();
-    }
+    this.#notify((name) => name in changes);
   }
 
-  on(names, listener) {
-    this.#listeners.push([names, listener]);
+  /** Calls `listener`, until `signal` aborts, when a name is set or changes with Back or Forward. */
+  on(names, listener, signal) {
+    const entry = [names, listener];
+    this.#listeners.add(entry);
+    signal?.addEventListener("abort", () => this.#listeners.delete(entry));
   }
 
-  #path = location.pathname;
+  #notify(hasChanged) {
+    for (const [names, listener] of [...this.#listeners]) if (names.some(hasChanged)) listener();
+  }
+
+  #readAddress() {
+    if (location.pathname !== this.#path) return;
+    const before = this.#values;
+    this.#values = new URLSearchParams(location.search);
+    this.#notify((name) => String(before.getAll(name)) !== String(this.all(name)));
+  }
 
   #save() {
     if (location.pathname !== this.#path) return;
@@ -55,9 +80,18 @@ export class View {
     return Math.min(Math.max(Number(this.get("smooth")) || 0, 0), 0.999);
   }
 
-  /** The zoomed range, if it is one of this axis. */
+  /** The zoomed range of an axis, if it has one. */
   zoomOf(axis) {
-    const [start, end, zoomed] = this.get("zoom").split(",");
-    return zoomed === axis && Number(start) < Number(end) ? [Number(start), Number(end)] : null;
+    const zoom = this.all("zoom").find((one) => axisOf(one) === axis);
+    const range = zoom?.split(",", 2).map(Number);
+    return range?.every(Number.isFinite) && range[0] < range[1] ? range : null;
+  }
+
+  /** Sets the zoomed range of one axis, or with no range resets it. */
+  zoomTo(axis, range) {
+    const others = this.all("zoom").filter((one) => axisOf(one) !== axis);
+    this.set({ zoom: [...others, range && [...range, axis].join()] });
   }
 }
+
+const axisOf = (zoom) => zoom.split(",").slice(2).join();

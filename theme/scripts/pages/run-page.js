@@ -1,52 +1,47 @@
 // Brings a run's page to life.
 
-import { loadBokeh } from "../plot/canvas.js";
-import { button, copy, el, linkButton } from "../dom.js";
 import { loadRun, siteUrl } from "../data/load.js";
+import { pageView } from "../data/view.js";
+import { button, copy, el, linkButton } from "../dom.js";
+import { loadBokeh } from "../plot/canvas.js";
 import { Plots, curveContent } from "../plot/plot.js";
 import { styleOf } from "../plot/scene.js";
+import { metricFilter, plotToolbar } from "../plot/toolbar.js";
 import { addTableTools } from "../table/tables.js";
-import { metricFilter, passesFilter, plotToolbar } from "../plot/toolbar.js";
-import { View } from "../data/view.js";
+import { filterMetrics } from "./run-filter.js";
 
+/** Adds the plots and the tools to the page whose head this is. */
 export async function startRunPage(head) {
   const page = head.parentElement;
+  const id = head.dataset.run;
   const figures = [...page.querySelectorAll("figure[data-plot]")];
-  addLinks(page, head.dataset.run, figures.length > 0);
-  page
-    .querySelectorAll("table")
-    .forEach((table) => table.closest(".sg-notes") || addTableTools(table));
-  if (!figures.length) return;
-  const [run] = await Promise.all([loadRun(head.dataset.run), loadBokeh()]);
-  const view = new View();
-  const plots = new Plots(view);
-  const metricsOf = (figure) => run.plots[figure.dataset.plot].metrics;
-  for (const figure of figures) {
-    plots.add(figure, () => {
-      const traces = metricsOf(figure).map((name, i) => ({
-        label: name,
-        ...styleOf(i),
-        members: [run.series.get(name)],
-      }));
-      return curveContent({ traces, run, headline: figure.matches(".sg-wide") });
-    });
+  if (figures.length) {
+    loadBokeh().catch(() => {}); // each plot tries again, and says so if that fails too
+    const plots = new Plots(pageView());
+    for (const figure of figures) plots.add(figure, () => contentOf(figure, id));
   }
-  const noMatch = el("p", { class: "sg-empty", hidden: true }, "No plot matches the filter.");
-  page
-    .querySelector(".sg-controls")
-    .replaceWith(plotToolbar(view, [...run.series.values()], metricFilter(view)), noMatch);
-  const applyFilter = () => {
-    const passes = passesFilter(view);
-    for (const figure of figures) figure.hidden = !passes(metricsOf(figure));
-    page.classList.toggle("sg-filtered", Boolean(view.get("metrics")));
-    for (const grid of page.querySelectorAll(".sg-grid")) {
-      grid.hidden = !grid.querySelector("figure:not([hidden])");
-      grid.previousElementSibling.hidden = grid.hidden;
-    }
-    noMatch.hidden = figures.some((figure) => !figure.hidden);
-  };
-  view.on(["metrics"], applyFilter);
-  if (view.get("metrics")) applyFilter();
+  addLinks(page, id, figures.length > 0);
+  for (const table of page.querySelectorAll("table"))
+    if (!table.closest(".sg-notes")) addTableTools(table);
+  if (figures.length) addControls(page, await loadRun(id));
+}
+
+async function contentOf(figure, id) {
+  const run = await loadRun(id);
+  const traces = run.plots[figure.dataset.plot].metrics.map((name, i) => ({
+    label: name,
+    ...styleOf(i),
+    members: [run.series.get(name)],
+  }));
+  return curveContent({ traces, run, headline: figure.matches(".sg-wide") });
+}
+
+function addControls(page, run) {
+  const view = pageView();
+  const count = el("span", { class: "sg-count", role: "status" });
+  const toolbar = plotToolbar(view, [...run.series.values()], metricFilter(view), count);
+  page.querySelector(".sg-controls").replaceWith(toolbar);
+  filterMetrics(page, run, view, { toolbar, count });
 }
 
 function addLinks(page, id, hasPlots) {
@@ -57,14 +52,10 @@ function addLinks(page, id, hasPlots) {
     name.after(linkButton(name.id, `checkpoint ${name.textContent}`));
   }
   const citation = page.querySelector(".sg-citation");
-  citation?.after(
-    el(
-      "div",
-      { class: "sg-table-tools" },
-      button("Copy BibTeX", () => copy(withUrl(citation.textContent), "the BibTeX entry")),
-    ),
-  );
-  if (citation) citation.textContent = withUrl(citation.textContent);
+  if (!citation) return;
+  citation.textContent = withUrl(citation.textContent);
+  const copyEntry = () => copy(citation.textContent, "the BibTeX entry");
+  citation.after(el("div", { class: "sg-table-tools" }, button("Copy BibTeX", copyEntry)));
 }
 
 /** A site that was built without its address still knows it once it is online. */

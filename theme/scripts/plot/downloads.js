@@ -1,52 +1,94 @@
 // A plot as a picture or as its points.
 
-import { Canvas } from "./canvas.js";
-import { el, saveFile } from "../dom.js";
 import { loadColumns } from "../data/load.js";
+import { el, saveFile } from "../dom.js";
+import { picture } from "./picture.js";
 
-/** Drawn afresh, out of sight: light whatever the page's theme, and with title and legend. */
-export async function savePicture(scene, title, type) {
-  const height = 400 + 22 * scene.lines.length;
-  const host = el("div", { class: "sg-paper", style: `width:760px;height:${height}px` });
-  document.body.append(host);
-  const canvas = await Canvas.open(host, scene.kind);
-  try {
-    const smoothed = scene.smoothing
-      ? [`Smoothed by a moving average with weight ${scene.smoothing}.`]
-      : [];
-    canvas.caption(title, [...new Set(scene.notes), ...smoothed]);
-    await canvas.paint(scene);
-    await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
-    saveFile(await canvas.view.export(type).to_blob(), `${title}.${type}`);
-  } finally {
-    canvas.close();
-    host.remove();
-  }
+const PNG_SCALE = 2.5;
+
+/** Saves a scene as "svg" or "png", in light colours whatever the page's theme. */
+export async function savePicture(scene, caption, name, type) {
+  const paper = document.body.appendChild(el("div", { class: "sg-paper" }));
+  const style = getComputedStyle(paper);
+  const svg = picture(scene, caption, (color) => style.getPropertyValue(color).trim());
+  paper.remove();
+  const source = new XMLSerializer().serializeToString(svg);
+  const blob = type === "svg" ? new Blob([source], { type: "image/svg+xml" }) : await asPng(source);
+  saveFile(blob, `${name}.${type}`);
 }
 
-export async function savePoints(everySeries, title) {
+async function asPng(source) {
+  const image = el("img", { src: `data:image/svg+xml,${encodeURIComponent(source)}` });
+  await image.decode();
+  const [width, height] = [image.width, image.height].map((side) => Math.round(side * PNG_SCALE));
+  const canvas = el("canvas", { width, height });
+  canvas.getContext("2d").drawImage(image, 0, 0, width, height);
+  return new Promise((resolve) => canvas.toBlob(resolve));
+}
+
+/** Saves every point of the series as it was logged. Attempts count from 1, as on the page. */
+export async function savePoints(everySeries, name) {
   const lines = ["run,metric,step,epoch,time,value,attempt,superseded\n"];
   for (const series of everySeries) {
-    const { step, epoch, time, value, state } = await loadColumns(series, true);
-    const names = `${csvText(series.id)},${csvText(series.name)}`;
-    const given = (column, i) => (column && !Number.isNaN(column[i]) ? column[i] : "");
-    value.forEach((y, i) => {
-      const exact = Number.isFinite(y) ? y : String(y).replace("Infinity", "inf");
-      const flags = state?.[i] ?? 0;
-      lines.push(
-        `${names},${given(step, i)},${given(epoch, i)},${given(time, i)},${exact},${flags >> 1},${flags % 2 === 1}\n`,
+    const columns = await loadColumns(series, "exact");
+    if (columns.rounded) {
+      throw new Error(
+        "A page opened from disk has this long run only in rounded values. " +
+          "The exact ones are in metrics.parquet, on the run’s page.",
       );
+    }
+    const { step, epoch, time, value, attempt, superseded } = columns;
+    const names = `${csvText(series.id)},${csvText(series.name)}`;
+    value.forEach((y, i) => {
+      const place = [step, epoch, time].map((column) => given(column?.[i]));
+      const history = [(attempt?.[i] ?? 0) + 1, Boolean(superseded?.[i])];
+      lines.push(`${names},${place},${csvNumber(y)},${history}\n`);
     });
   }
-  saveCsv(lines, title);
+  saveCsv(lines, name);
 }
 
-export function saveCsv(lines, title) {
-  saveFile(new Blob([lines.join("")], { type: "text/csv" }), `${title}.csv`);
+/** Saves the lines of a scene, as far as they are in view, with their smoothing and their bands. */
+export function saveView(scene, name) {
+  const has = (column) => scene.lines.some(({ points }) => points[column]);
+  const withStep = has("step") && scene.xColumn !== "step";
+  const header = [
+    "line",
+    scene.xColumn === "step" ? "step" : scene.axis,
+    ...(withStep ? ["step"] : []),
+    "value",
+    ...(scene.smoothing ? [`smoothed_${scene.smoothing}`] : []),
+    ...(has("n") ? ["low_95", "high_95", "seeds"] : []),
+  ];
+  const lines = [`${header}\n`];
+  for (const { label, points } of scene.lines) {
+    const { x, y, raw, step, interval, n } = points;
+    x.forEach((at, i) => {
+      if (at < scene.x[0] || at > scene.x[1]) return;
+      const half = interval?.[i] ?? NaN;
+      const cells = [
+        csvText(label),
+        at,
+        ...(withStep ? [given(step?.[i])] : []),
+        csvNumber((raw ?? y)[i]),
+        ...(scene.smoothing ? [csvNumber(y[i])] : []),
+        ...(has("n") ? [given(y[i] - half), given(y[i] + half), n?.[i] ?? 1] : []),
+      ];
+      lines.push(`${cells}\n`);
+    });
+  }
+  saveCsv(lines, `${name}-view`);
 }
 
-/** A spreadsheet would run a cell that starts like a formula. */
+export function saveCsv(lines, name) {
+  saveFile(new Blob([lines.join("")], { type: "text/csv" }), `${name}.csv`);
+}
+
+/** Quotes a cell, and disarms one that a spreadsheet would run as a formula. */
 export function csvText(text) {
   const inert = /^[=+\-@\t\r]/.test(text) && !Number.isFinite(Number(text)) ? `'${text}` : text;
   return /[",\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
+
+const csvNumber = (value) => String(value).replace("Infinity", "inf");
+const given = (value) => (Number.isFinite(value) ? value : "");

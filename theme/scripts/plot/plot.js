@@ -1,15 +1,17 @@
-// A figure on the page. It is drawn when it scrolls into view, and gives up its canvas when many
-// others have been drawn since.
+// What pages use to show plots. A plot is drawn when it scrolls into view, and gives up its canvas
+// when many others have been drawn since.
 
-import { Canvas } from "./canvas.js";
-import { button, el, fill, icon, linkButton, menu, say } from "../dom.js";
-import { savePicture, savePoints } from "./downloads.js";
-import { curveScene } from "./scene.js";
-import { addTooltip, swatch } from "./tooltip.js";
+import { el } from "../dom.js";
+import { seriesOf } from "./axis.js";
+import { savePoints } from "./downloads.js";
+import { lineButtons, showHidden } from "./legend.js";
+import { Plot } from "./one-plot.js";
+import { PrintQueue } from "./print.js";
+import { curveScene, pointsToLoad } from "./scene.js";
 
 const MOST_CANVASES = 36;
-const KEY_SYMBOLS = { checkpoint: "▲", best: "○", finding: "◇", "non-finite": "✕", restart: "┊" };
 
+/** An empty figure, for `Plots.add`. */
 export function plotFigure(id, title, wide) {
   return el(
     "figure",
@@ -18,7 +20,7 @@ export function plotFigure(id, title, wide) {
   );
 }
 
-/** Python's `anchor("plot", name)`. */
+/** The id of a metric's figure, as Python's `anchor("plot", name)` makes it. */
 export function plotAnchor(name) {
   const encoded = encodeURIComponent(name).replace(
     /[!'()*]/g,
@@ -27,188 +29,144 @@ export function plotAnchor(name) {
   return `plot-${encoded.replaceAll("%2F", "/").replaceAll("%20", "+")}`;
 }
 
-/** What `Plots.add` takes for curves. See scene.js for `spec`. */
+/** The content of a plot of curves, for `Plots.add`. See scene.js for `spec`. */
 export function curveContent(spec) {
-  const everySeries = spec.traces.flatMap((trace) => [...trace.members, ...(trace.leftOut ?? [])]);
+  const everySeries = seriesOf(spec.traces);
+  const runs = new Set(everySeries.map(({ id }) => id));
   return {
-    scene: (view) => curveScene(spec, view),
-    saveData: (title) => savePoints(everySeries, title),
+    scene: (view, everyPoint) => curveScene(spec, view, everyPoint),
+    cost: (view) => pointsToLoad(spec, view),
+    saveData: (name) => savePoints(everySeries, name),
     sharedLegend: spec.sharedLegend,
+    source: spec.source ?? (runs.size === 1 ? [...runs][0] : undefined),
   };
 }
 
 /** The plots that share a view. */
 export class Plots {
-  #plots = new Map();
+  #plots = new Map(); // by figure
+  #visible = new Set();
+  #current = new Set(); // those whose canvas shows the present view
+  #waiting = new Set();
   #drawn = new Set();
+  #legends = [];
+  #lifetime = new AbortController();
   #queue = Promise.resolve();
+  #observer = new IntersectionObserver((changes) => this.#scrolled(changes), {
+    rootMargin: "300px",
+  });
+  #print = new PrintQueue(
+    () => [...this.#plots.values()],
+    () => this.#queue,
+  );
+  highlighted = null;
 
   constructor(view) {
     this.view = view;
-    this.observer = new IntersectionObserver((changes) => this.#scrolled(changes), {
-      rootMargin: "300px",
-    });
-    view.on(["smooth", "log", "x", "zoom"], () => this.redraw());
-    new MutationObserver(() => this.redraw()).observe(document.body, {
-      attributeFilter: ["data-md-color-scheme"],
-    });
+    const { signal } = this.#lifetime;
+    view.on(["smooth", "log", "x", "zoom", "hide"], () => this.#outdate(false), signal);
+    view.on(["hide"], () => this.#legends.forEach((legend) => showHidden(legend, view)), signal);
+    view.on(["metrics"], () => this.#print.restart(), signal);
+    const theme = new MutationObserver(() => this.#repaint());
+    theme.observe(document.body, { attributeFilter: ["data-md-color-scheme"] });
+    signal.addEventListener("abort", () => theme.disconnect());
+    let width = innerWidth;
+    const resized = () => {
+      if (width !== innerWidth) this.#repaint(); // for other ticks
+      width = innerWidth;
+    };
+    addEventListener("resize", resized, { signal });
   }
 
-  /** `makeContent` is called when the figure first comes into view. */
+  /** Shows content in a figure. `makeContent` may be async, and runs when it is first needed. */
   add(figure, makeContent) {
-    this.#plots.set(figure, { figure, makeContent, stale: true });
-    this.observer.observe(figure);
+    this.#plots.set(figure, new Plot(figure, makeContent, this));
+    this.#observer.observe(figure);
+    this.#print.restart(0);
   }
 
+  /** One legend for several plots, from entries {key, label, color, dash}, with any notes. */
+  legend(entries, ...notes) {
+    const buttons = lineButtons(entries, this.view, (key) => this.highlight(key));
+    this.#legends.push(buttons);
+    return el(
+      "p",
+      { class: "sg-key sg-legend" },
+      buttons,
+      notes.map((note) => el("span", {}, note)),
+    );
+  }
+
+  /** Fades all lines but those with this key, or none. */
+  highlight(key) {
+    if (key === this.highlighted) return;
+    this.highlighted = key;
+    this.#repaint();
+  }
+
+  /** Makes each plot's content again and draws it in place, keeping zoom, scroll and focus. */
+  refresh() {
+    this.#outdate(true);
+  }
+
+  /** Forgets all figures and legends. */
   clear() {
-    this.observer.disconnect();
-    for (const state of this.#plots.values()) state.visible = false;
+    this.#observer.disconnect();
     const drawn = [...this.#drawn];
-    this.#drawn.clear();
-    this.#plots.clear();
-    this.#queue = this.#queue.then(() => drawn.forEach(({ plot }) => plot.release()));
+    for (const known of [this.#plots, this.#visible, this.#current, this.#drawn]) known.clear();
+    this.#legends = [];
+    this.highlighted = null;
+    this.#queue = this.#queue.then(() => drawn.forEach((plot) => plot.release()));
   }
 
-  redraw() {
-    for (const state of this.#plots.values()) {
-      state.stale = true;
-      if (state.visible) this.#schedule(state);
-    }
+  /** Clears, and stops listening for good. */
+  close() {
+    this.clear();
+    this.#print.close();
+    this.#lifetime.abort();
+  }
+
+  #outdate(newData) {
+    for (const plot of this.#plots.values()) plot.outdate(newData);
+    this.#repaint();
+    this.#print.restart();
+  }
+
+  #repaint() {
+    this.#current.clear();
+    for (const plot of this.#visible) this.#schedule(plot);
   }
 
   #scrolled(changes) {
     for (const { target, isIntersecting } of changes) {
-      const state = this.#plots.get(target);
-      if (!state) continue;
-      state.visible = isIntersecting;
-      if (isIntersecting && state.stale) this.#schedule(state);
+      const plot = this.#plots.get(target);
+      if (!plot) continue;
+      this.#visible[isIntersecting ? "add" : "delete"](plot);
+      if (isIntersecting && !this.#current.has(plot)) this.#schedule(plot);
     }
   }
 
   // One at a time and in page order, so that the first plot does not wait for the others.
-  #schedule(state) {
-    if (state.waiting) return;
-    state.waiting = true;
+  #schedule(plot) {
+    if (this.#waiting.has(plot)) return;
+    this.#waiting.add(plot);
     this.#queue = this.#queue.then(async () => {
-      state.waiting = false;
-      if (!state.visible || !state.figure.isConnected) return;
-      state.stale = false;
-      state.plot ??= new Plot(state.figure, state.makeContent, this.view);
-      this.#drawn.add(state);
-      if (!(await state.plot.draw())) state.stale = true;
+      this.#waiting.delete(plot);
+      if (!this.#visible.has(plot) || !plot.figure.isConnected) return;
+      this.#current.add(plot);
+      this.#drawn.add(plot);
+      if (!(await plot.draw())) this.#current.delete(plot);
       this.#releaseSome();
     });
   }
 
   #releaseSome() {
-    for (const state of this.#drawn) {
+    for (const plot of this.#drawn) {
       if (this.#drawn.size <= MOST_CANVASES) return;
-      if (state.visible) continue;
-      state.plot.release();
-      state.stale = true;
-      this.#drawn.delete(state);
+      if (this.#visible.has(plot)) continue;
+      plot.release();
+      this.#current.delete(plot);
+      this.#drawn.delete(plot);
     }
-  }
-}
-
-class Plot {
-  constructor(figure, makeContent, view) {
-    Object.assign(this, { figure, makeContent, view });
-    this.title = figure.querySelector("figcaption").textContent;
-    this.host = el("div", { class: "sg-canvas" });
-    this.key = el("p", { class: "sg-key" });
-    this.reset = button("Reset zoom", () => view.set({ zoom: "" }), {
-      class: "sg-quiet",
-      hidden: true,
-    });
-    const area = el(
-      "div",
-      {
-        class: "sg-area",
-        role: "img",
-        "aria-label": `Plot of ${this.title}`,
-        dblclick: () => view.set({ zoom: "" }),
-      },
-      this.host,
-    );
-    const download = icon("M8 2.5v8M4.8 7.5L8 10.7l3.2-3.2M3 13.5h10");
-    const label = `Download ${this.title}`;
-    const tools = [
-      this.reset,
-      linkButton(figure.id, this.title),
-      menu(download, () => this.#downloads(), {
-        class: "sg-quiet",
-        title: label,
-        "aria-label": label,
-      }),
-    ];
-    figure.append(el("div", { class: "sg-tools" }, tools), area, this.key);
-    addTooltip(area, () => this);
-  }
-
-  async draw() {
-    try {
-      this.content ??= await this.makeContent();
-      const scene = await this.content.scene(this.view);
-      if (this.canvas?.kind !== scene.kind) await this.#open(scene.kind);
-      this.scene = { ...scene, smoothing: scene.lines.length && this.view.smoothing };
-      this.#describe(scene);
-      await this.canvas.paint(scene);
-      this.figure.dataset.drawn = "";
-      return true;
-    } catch (error) {
-      fill(this.key, `This plot could not be drawn. ${error.message}`);
-      console.error(error);
-      return false;
-    }
-  }
-
-  async #open(kind) {
-    this.release();
-    this.canvas = await Canvas.open(this.host, kind);
-    this.figure.bokeh = this.canvas.plot; // for people, and tests, in the console
-    this.canvas.onZoom((start, end) => {
-      const short = (x) => Number(x.toPrecision(9));
-      if (this.scene.axis)
-        this.view.set({ zoom: `${short(start)},${short(end)},${this.scene.axis}` });
-    });
-    if (this.content.fixed) this.canvas.plot.toolbar.active_drag = null;
-  }
-
-  release() {
-    this.canvas?.close();
-    this.canvas = this.figure.bokeh = null;
-    delete this.figure.dataset.drawn;
-  }
-
-  #describe(scene) {
-    const named =
-      !this.content.sharedLegend &&
-      (scene.lines.length > 1 || scene.lines.some(({ label }) => label !== this.title));
-    const kinds = new Set([...scene.marks, ...scene.rules].map(({ kind }) => kind));
-    fill(
-      this.key,
-      named && scene.lines.map((line) => el("span", {}, swatch(line), line.label)),
-      [...kinds].map((kind) =>
-        el(
-          "span",
-          {},
-          el("i", { class: `sg-key-${kind}`, "aria-hidden": "true" }, KEY_SYMBOLS[kind]),
-          kind,
-        ),
-      ),
-      [...new Set(scene.notes)].map((note) => el("span", {}, note)),
-    );
-    this.reset.hidden = !scene.zoomed;
-  }
-
-  #downloads() {
-    const item = (label, save) =>
-      button(label, () => save().catch((error) => say(error.message)), { class: null });
-    return [
-      item("SVG", () => savePicture(this.scene, this.title, "svg")),
-      item("PNG", () => savePicture(this.scene, this.title, "png")),
-      item("CSV of every point", async () => this.content.saveData(this.title)),
-    ];
   }
 }

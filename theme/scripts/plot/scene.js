@@ -1,146 +1,166 @@
 // Turns a plot's traces and the reader's view into a scene: what to draw, in data coordinates.
 //
-// A trace is {label, color, dash, members: [series], leftOut: [series], t95}. With `t95` it is a
-// seed group, drawn as a mean. A colour is the name of a CSS variable.
+// A trace is {key, label, color, dash, members: [series], leftOut: [series], t95}. With `t95` it
+// is a seed group, drawn as a mean. A colour is the name of a CSS variable. Legends highlight and
+// hide by `key`. A line of a scene is thinned for drawing, and has all that was loaded in `points`.
 
-import { number } from "../data/format.js";
 import { loadColumns } from "../data/load.js";
-import { band, decimate, extent, nearest, smooth, within } from "../data/maths.js";
+import { band, decimate, extent, smooth, within } from "../data/maths.js";
+import { axisFor, curvesAlong, seriesOf } from "./axis.js";
+import { addEvents } from "./events.js";
 
-const COLORS = 7;
+const COLORS = 12;
+const COLOR_BLIND_SAFE = 7;
 const DASHES = ["solid", "dashed", "dotted", "dashdot"];
 const FEW_POINTS = 40;
+const MOST_EXACT_RUNS = 3; // the exact values of a very long run are a large download
 
+export const BAND_NOTE =
+  "Line: mean of seeds. Band: its 95% Student’s t interval. Faint: each seed.";
+
+/** The colour and dash of the line at this position. The first 48 all differ. */
 export function styleOf(position) {
-  const dash = DASHES[Math.floor(position / COLORS) % DASHES.length];
-  return { color: `--sg-c${position % COLORS}`, dash };
+  const color = position % COLORS;
+  const round = Math.floor(position / COLORS) + (color >= COLOR_BLIND_SAFE);
+  return { color: `--sg-c${color}`, dash: DASHES[round % DASHES.length] };
 }
 
+/**
+ * A scene with nothing in it. It also needs `kind` and the ranges `x` and `y`, and may have
+ * `yLabel`, `categories` and `yCategories`, and `hover: "dots"` to read dots in place of lines.
+ * `notes` are about this plot; `method` says how it is drawn.
+ */
 export function emptyScene(xLabel) {
-  return { xLabel, lines: [], faint: [], bands: [], dots: [], marks: [], rules: [], notes: [] };
+  const layers = { lines: [], faint: [], bands: [], dots: [], marks: [], rules: [] };
+  return { xLabel, ...layers, notes: [], method: [] };
 }
 
-/** `run`, on a run's own page, brings checkpoints, restarts and findings. */
-export async function curveScene({ traces, run, headline, notes = [] }, view) {
-  const everySeries = traces.flatMap((trace) => [...trace.members, ...(trace.leftOut ?? [])]);
-  const axis = axisFor(everySeries, view.get("x"));
-  const zoom = view.zoomOf(axis.key);
+/** How many points beyond the overviews a scene of these traces needs. */
+export function pointsToLoad({ traces }, view) {
+  return traces
+    .filter((trace) => trace.t95 || view.smoothing || view.get("zoom"))
+    .flatMap((trace) => trace.members)
+    .reduce((sum, series) => sum + (series.full ? series.count : 0), 0);
+}
+
+/**
+ * The scene of a plot of curves. Beside `traces`, `spec` may have `notes`, `xLabel`, `yLabel`,
+ * `xLimits` and `yLimits`; `zoomGroup`, a name that the plots which zoom together share; and, on a
+ * run's own page, `run` and `headline`, which bring findings and checkpoints.
+ */
+export async function curveScene(spec, view, everyPoint = false) {
+  const { traces, run, headline, notes = [] } = spec;
+  const axis = axisFor(traces, view.get("x"));
+  const zoomKey = spec.zoomGroup ? `${axis.key}:${spec.zoomGroup}` : axis.key;
+  const zoomed = view.zoomOf(zoomKey);
+  const zoom = zoomed ?? (spec.xLimits?.every(Number.isFinite) ? spec.xLimits : null);
+  const { smoothing } = view;
+  const legend = traces.map((trace) => {
+    const key = trace.key ?? trace.row?.id ?? trace.label;
+    return { ...trace, key, hidden: view.all("hide").includes(key) };
+  });
   const scene = {
-    ...emptyScene(axis.label),
+    ...emptyScene(spec.xLabel ?? axis.label),
+    yLabel: spec.yLabel,
+    zoomKey,
     axis: axis.key,
-    zoomed: Boolean(zoom),
-    notes: [...notes],
+    xColumn: axis.column,
+    zoomed: Boolean(zoomed),
+    smoothing,
+    legend: legend.filter(({ members }) => members.length),
+    notes: [...notes, ...axis.notes],
   };
+  const runs = new Set(seriesOf(traces).map(({ id }) => id));
+  const exact = everyPoint || (zoom && runs.size <= MOST_EXACT_RUNS);
   // An overview has only the extremes: enough to draw, but not to average or to zoom into.
-  const load = async (series, averaged) =>
-    split(series, await loadColumns(series, averaged || zoom || view.smoothing), axis);
-  const loaded = await Promise.all(
-    traces.map(async (trace) => ({
-      members: await Promise.all(trace.members.map((series) => load(series, trace.t95))),
-      leftOut: await Promise.all((trace.leftOut ?? []).map((series) => load(series, false))),
-    })),
+  const load = async (series, averaged) => {
+    const detail = exact ? "exact" : zoom || averaged || smoothing ? "full" : "overview";
+    return curvesAlong(axis, series, await loadColumns(series, detail));
+  };
+  const shown = await Promise.all(
+    legend
+      .filter(({ hidden }) => !hidden)
+      .map(async (trace) => ({
+        ...trace,
+        members: await Promise.all(trace.members.map((series) => load(series, trace.t95))),
+        leftOut: await Promise.all((trace.leftOut ?? []).map((series) => load(series, false))),
+      })),
   );
-  traces.forEach((trace, i) => addTrace(scene, trace, loaded[i], view.smoothing, zoom));
-  if (run)
-    addEvents(
-      scene,
-      run,
-      loaded.map(({ members }) => members[0]),
-      headline,
-    );
-  scene.x =
-    zoom ??
-    padded(
-      extent(
-        [...scene.lines, ...scene.faint].map(({ x }) => x).concat([scene.marks.map(({ x }) => x)]),
-      ),
-      0.022,
-      1,
-    );
+  for (const trace of shown) (trace.t95 ? addGroup : addRun)(scene, trace, zoom);
+  if (run && shown.length) addEvents(scene, run, shown, headline);
+  if (smoothing && scene.lines.length)
+    scene.notes.push(`Smoothed: moving average with weight ${smoothing}.`);
+  if (!shown.length && legend.length) scene.notes.push("Every line is hidden.");
+  const curves = seriesOf(shown).flatMap((curve) => [curve, ...curve.others]);
+  const places = [...curves.map(({ x }) => x), scene.marks.map(({ x }) => x)];
+  scene.whole = limited(padded(extent(places), 0.022, 1), spec.xLimits);
+  scene.x = zoom ?? scene.whole;
+  if (zoom && shown.length && !(zoom[0] < scene.whole[1] && zoom[1] > scene.whole[0]))
+    scene.notes.push("No point lies in the zoomed range.");
   chooseScale(scene, view.get("log"));
+  scene.y = limited(scene.y, spec.yLimits, scene.kind === "log" ? 0 : -Infinity);
   return scene;
 }
 
-function axisFor(everySeries, wanted) {
-  const allHave = (column) => everySeries.every((series) => series.overview[column]);
-  if (wanted === "time" && allHave("time")) {
-    const longest = Math.max(...everySeries.map((series) => series.seconds));
-    const [per, label] =
-      longest > 7200 ? [3600, "hours"] : longest > 180 ? [60, "minutes"] : [1, "seconds"];
-    return { key: label, label, column: "time", per };
-  }
-  if ((wanted === "epoch" || !allHave("step")) && allHave("epoch")) {
-    return { key: "epoch", label: "epoch", column: "epoch", per: 1 };
-  }
-  if (!allHave("step"))
-    return { key: "point", label: "point (no step was logged)", column: "position", per: 1 };
-  const { unit } = everySeries[0];
-  return { key: unit, label: unit === "update" ? "step" : unit, column: "step", per: 1 };
+/** A range with the ends that `limits` gives, unless that leaves it empty or at `floor`. */
+function limited(range, limits, floor = -Infinity) {
+  const [low, high] = range.map((end, i) => (limits?.[i] > floor ? (limits[i] ?? end) : end));
+  return low < high ? [low, high] : range;
 }
 
-/** The points that count, and the superseded tails and other attempts as further curves. */
-function split(series, columns, axis) {
-  const { value, state, step } = columns;
-  const raw = columns[axis.column] ?? value.map((_, i) => i);
-  const x = axis.per === 1 ? raw : raw.map((seconds) => seconds / axis.per);
-  if (!state && !x.some(Number.isNaN)) return { series, x, y: value, step, others: [] };
-  const main = [];
-  const others = [];
-  for (let i = 0; i < x.length; i++) {
-    if (Number.isNaN(x[i])) continue;
-    if (!state || state[i] === series.shown) main.push(i);
-    else if (others.length && state[i] === state[i - 1] && x[i] >= x[i - 1]) others.at(-1).push(i);
-    else others.push([i]);
-  }
-  const take = (array, indices) => array && Float64Array.from(indices, (i) => array[i]);
-  const curve = (indices) => ({ x: take(x, indices), y: take(value, indices) });
-  return { series, ...curve(main), step: take(step, main), others: others.map(curve) };
+const smoothed = ({ x, y }, weight) => ({ x, y: smooth(y, weight) });
+
+function addFaint(scene, { key, color }, curves, zoom) {
+  scene.faint.push(...curves.map((curve) => ({ ...decimate(within(curve, zoom)), key, color })));
 }
 
-function addTrace(scene, trace, { members, leftOut }, smoothing, zoom) {
-  const { label, color, dash, t95 } = trace;
-  const visible = (curve) => decimate(within(curve, zoom));
-  const smoothed = members.map(({ x, y }) => ({ x, y: smooth(y, smoothing) }));
-  const behind = t95
-    ? [...smoothed, ...leftOut.map(({ x, y }) => ({ x, y: smooth(y, smoothing) }))]
-    : smoothing
-      ? members
-      : [];
-  scene.faint.push(...behind.map((curve) => ({ ...visible(curve), color })));
-  for (const member of [...members, ...leftOut]) markNonFinite(scene, visible(member), label);
-  if (!members.length) return;
-  const line = t95
-    ? band(
-        smoothed.map((curve) => within(curve, zoom)),
-        t95,
-      )
-    : visible(smoothed[0]);
-  const raw = !t95 && smoothing ? within(members[0], zoom) : null;
-  scene.lines.push({ ...line, raw, label, color, dash });
-  addDots(scene, line, color);
-  if (t95) addBand(scene, line, color);
-  else addOtherAttempts(scene, members[0].others.map(visible), color);
-}
-
-function addOtherAttempts(scene, curves, color) {
-  scene.faint.push(...curves.map((curve) => ({ ...curve, color })));
-  for (const { x, y } of curves) {
+function addRun(scene, trace, zoom) {
+  const [curve] = trace.members;
+  if (!curve) return;
+  const cut = (column) => column && within({ x: curve.x, y: column }, zoom).y;
+  if (scene.smoothing) addFaint(scene, trace, [curve], zoom);
+  addLine(scene, trace, {
+    ...within(smoothed(curve, scene.smoothing), zoom),
+    raw: scene.smoothing ? cut(curve.y) : null,
+    step: cut(curve.step),
+    rounded: curve.rounded,
+  });
+  markNonFinite(scene, trace, [curve], zoom);
+  addFaint(scene, trace, curve.others, zoom);
+  for (const { x, y } of curve.others) {
     if (x.length === 1) scene.dots.push({ x: x[0], y: y[0], size: 4, color: "--sg-muted" });
   }
-  if (curves.length) scene.notes.push("Faint: superseded points and other attempts.");
+  if (curve.others.length) scene.notes.push("Faint: superseded points and other attempts.");
 }
 
-/** A line draws nothing for a point between two gaps, and little for a handful. */
-function addDots(scene, { x, y }, color) {
+function addGroup(scene, trace, zoom) {
+  const { members, leftOut } = trace;
+  const seeds = [...members, ...leftOut].map((curve) => smoothed(curve, scene.smoothing));
+  addFaint(scene, trace, seeds, zoom);
+  markNonFinite(scene, trace, [...members, ...leftOut], zoom);
+  if (!members.length) return;
+  const meanOf = (curves) =>
+    band(
+      curves.map((curve) => within(curve, zoom)),
+      trace.t95,
+    );
+  const mean = meanOf(seeds.slice(0, members.length));
+  addLine(scene, trace, { ...mean, raw: scene.smoothing ? meanOf(members).y : null });
+  addBand(scene, trace, mean);
+}
+
+function addLine(scene, { key, label, color, dash }, points) {
+  const { x, y } = decimate(points);
+  scene.lines.push({ x, y, points, key, label, color, dash });
+  // A line draws nothing for a point between two gaps, and little for a handful.
   y.forEach((value, i) => {
     const alone = !Number.isFinite(y[i - 1]) && !Number.isFinite(y[i + 1]);
-    if (Number.isFinite(value) && (alone || y.length <= FEW_POINTS)) {
-      scene.dots.push({ x: x[i], y: value, size: y.length === 1 ? 8 : 4.5, color });
-    }
+    if (Number.isFinite(value) && (alone || y.length <= FEW_POINTS))
+      scene.dots.push({ x: x[i], y: value, size: y.length === 1 ? 8 : 4.5, key, color });
   });
 }
 
-function addBand(scene, { x, y, interval }, color) {
+function addBand(scene, { key, color }, { x, y, interval }) {
   let stretch = [];
   for (let i = 0; i <= x.length; i++) {
     if (interval[i] != null) stretch.push(i);
@@ -150,60 +170,18 @@ function addBand(scene, { x, y, interval }, color) {
         ...stretch.map((k) => y[k] + interval[k]),
         ...back.map((k) => y[k] - interval[k]),
       ];
-      scene.bands.push({ x: [...stretch, ...back].map((k) => x[k]), y: edge, color });
+      scene.bands.push({ x: [...stretch, ...back].map((k) => x[k]), y: edge, key, color });
       stretch = [];
     }
   }
-  scene.notes.push("Line: mean of seeds. Band: its 95% Student’s t interval. Faint: each seed.");
+  scene.method.push(BAND_NOTE);
 }
 
-function markNonFinite(scene, { x, y }, label) {
-  y.forEach((value, i) => {
-    if (!Number.isFinite(value))
-      scene.marks.push({
-        kind: "non-finite",
-        x: x[i],
-        text: `${label}: ${number(value)}`,
-        quiet: true,
-      });
-  });
-}
-
-function addEvents(scene, run, curves, isHeadline) {
-  const [first] = curves;
-  const { unit, shown } = first.series;
-  const pointAt = (curve, step) => {
-    const i = curve.step ? nearest(curve.step, step) : -1;
-    return i < 0 ? null : { x: curve.x[i], y: curve.y[i], exact: curve.step[i] === step };
-  };
-  // On an axis of epochs or time, a step has a place only where a point was logged.
-  const place = (event) => {
-    if (event.unit !== unit || event.step == null) return null;
-    if (scene.axis === unit) return event.step;
-    return (
-      curves.map((curve) => pointAt(curve, event.step)).find((point) => point?.exact)?.x ?? null
-    );
-  };
-  for (const restart of run.restarts) {
-    const x = place(restart);
-    if (x != null)
-      scene.rules.push({ kind: "restart", x, text: `${restart.kind} at ${number(restart.step)}` });
-  }
-  for (const saved of isHeadline ? run.checkpoints : []) {
-    const x = saved.attempt === shown >> 1 ? place(saved) : null;
-    if (x != null) scene.marks.push({ kind: "checkpoint", x, text: `checkpoint ${saved.name}` });
-  }
-  const best = run.headline?.best && { ...run.headline.best, metric: run.headline.metric };
-  const noted = [
-    ...(best ? [{ ...best, kind: "best", text: `best: ${number(best.value)}` }] : []),
-    ...run.findings
-      .filter(({ kind }) => kind !== "restarted")
-      .map((one) => ({ ...one, kind: "finding", text: one.kind.replaceAll("_", " ") })),
-  ];
-  for (const { metric, step, kind, text } of noted) {
-    const curve = curves.find(({ series }) => series.name === metric);
-    const point = curve && step != null && pointAt(curve, step);
-    if (point && Number.isFinite(point.y)) scene.marks.push({ kind, text, x: point.x, y: point.y });
+function markNonFinite(scene, { key }, curves, zoom) {
+  for (const { x, y } of curves.map((curve) => decimate(within(curve, zoom)))) {
+    y.forEach((value, i) => {
+      if (!Number.isFinite(value)) scene.marks.push({ kind: "non-finite", key, x: x[i] });
+    });
   }
 }
 
@@ -217,7 +195,7 @@ function chooseScale(scene, wantsLog) {
   if (scene.kind === "log") {
     if (range[0] === 0) scene.notes.push("Zeros have no place on a log scale and are left out.");
     const exponents = extent(values.map((y) => y.map(Math.log10)));
-    scene.y = padded(exponents, 0.07, 0.5).map((exponent) => 10 ** exponent);
+    scene.y = padded(exponents, 0.07, 0.5).map((exponent) => representable(10 ** exponent, 1e-307));
     return;
   }
   if (wantsLog && range?.[0] < 0) scene.notes.push("Linear scale: some values are negative.");
@@ -230,10 +208,14 @@ function chooseScale(scene, wantsLog) {
   );
 }
 
-/** A constant gets a range around itself, so that 1e-4 does not look like 0. */
+/** A range with a margin. A constant gets one around itself, so that 1e-4 does not look like 0. */
 export function padded(range, share, whenFlat) {
   const [low, high] = range ?? [0, 1];
   const flat = high - low <= Math.abs(high) * 1e-10;
   const margin = flat ? (whenFlat ?? (Math.abs(low) / 10 || 1)) : high * share - low * share;
-  return [low - margin, high + margin];
+  return [representable(low - margin), representable(high + margin)];
+}
+
+function representable(value, least = -Number.MAX_VALUE) {
+  return Math.min(Math.max(value, least), Number.MAX_VALUE);
 }
