@@ -11,11 +11,10 @@ from pyarrow import csv as arrow_csv
 from sitegen.decode import limits
 from sitegen.decode.documents import check_line_length, lines_left_out
 from sitegen.decode.header import Header, find_header, header_names, is_number, split_cells
-from sitegen.decode.table import MISSING, Rows, Table, TableBuilder
+from sitegen.decode.table import GROUPED_BY_COMMAS, MISSING, Rows, Table, TableBuilder
 from sitegen.decode.text import Unreadable
 
 _DECIMAL_COMMA = re.compile(r"[-+]?(?:\d+|\d{1,3}(?:[. \xa0\u202f]\d{3})+),\d+(?:[eE][-+]?\d+)?")
-_GROUPED_BY_COMMAS = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _GROUPED_BY_POINTS = re.compile(r"[-+]?[1-9]\d{0,2}(?:[. \xa0\u202f]\d{3})+")
 _TO_DECIMAL_POINT = str.maketrans(",", ".", ". \xa0\u202f")
 _MOST_NOTES = 5
@@ -30,8 +29,6 @@ def parse_delimited(text: str, header: Header | None = None) -> Table:
             raise Unreadable("It has no header with the names of its columns.")
         return Table()
     builder = TableBuilder()
-    if "\ufffd" in "".join(header.names):
-        builder.table.notes.append("Some letters in its names are lost. Save it as UTF-8.")
     text = _without_cut_line(text, header, builder.table.notes)
     for names, body in _sections(text, header):
         misfits = _add_section(builder, names, body, header.separator)
@@ -60,10 +57,11 @@ def _without_cut_line(text: str, header: Header, notes: list[str]) -> str:
     lengths = [len(row[-1]) for row in rows if len(row) == len(cells) and is_number(row[-1])]
     width = len(rows[-1]) if lengths else len(header.names)
     unfinished = cells[-1].endswith((".", "e", "E", "-", "+")) or text.count('"', start) % 2
-    if len(cells) < width or unfinished or 0 < len(cells[-1]) < min(lengths, default=0) - 1:
+    if len(cells) < width or unfinished:
         notes.append("Its last line is half-written and was left out.")
         return text[:start]
-    notes.append("Its last line has no line end, so its last value may be cut short.")
+    if not lengths or len(cells[-1]) < max(lengths):
+        notes.append("Its last line has no line end, so its last value may be cut short.")
     return text + "\n"
 
 
@@ -162,7 +160,7 @@ def _add_numbers(builder: TableBuilder, name: str, rows: Rows, column: Any) -> N
 def _is_decimal_comma(cell: str) -> bool:
     """Only where the comma cannot be grouping thousands."""
     cell = cell.strip(' "')
-    return bool(_DECIMAL_COMMA.fullmatch(cell)) and not _GROUPED_BY_COMMAS.fullmatch(cell)
+    return bool(_DECIMAL_COMMA.fullmatch(cell)) and not GROUPED_BY_COMMAS.fullmatch(cell)
 
 
 def _plain_numbers(name: str, cells: list[Any], separator: str, commas: bool) -> list[Any]:
@@ -175,7 +173,7 @@ def _plain_numbers(name: str, cells: list[Any], separator: str, commas: bool) ->
             else cell
             for cell in cells
         ]
-    grouped = set(filter(_GROUPED_BY_COMMAS.fullmatch, with_comma))
+    grouped = set(filter(GROUPED_BY_COMMAS.fullmatch, with_comma))
     if grouped and separator != "," and all(map(_DECIMAL_COMMA.fullmatch, grouped)):
         raise Unreadable(
             f"In column {name}, the comma of {min(grouped)} may mark decimals or thousands. "

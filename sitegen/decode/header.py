@@ -11,6 +11,7 @@ from sitegen.decode.text import check_metric_count
 
 _SEPARATORS = ",\t;|"
 _LINES_SEARCHED = 30
+_NUMBER_ROW = re.compile(r"\n\d++[,\t;][-+.\deE,\t; ]++\n")
 _FILLED_LINE = re.compile(r'^[ \t,;|"]*+[^\n].*', re.MULTILINE)
 
 
@@ -38,23 +39,32 @@ def is_number(cell: str) -> bool:
 
 
 def find_header(text: str) -> Header | None:
-    """The line with the most names, which passes over titles and comments above it."""
+    """The header, below any titles, comments or other output."""
+    header, has_rows = _header_from(text, 0)
+    if not has_rows and (row := _NUMBER_ROW.search(text)):
+        late, has_rows = _header_from(text, text.rfind("\n", 0, row.start()) + 1)
+        header = late if has_rows else header
+    if header:
+        check_metric_count(len(header.names))
+    return header
+
+
+def _header_from(text: str, start: int) -> tuple[Header | None, bool]:
+    """The line with the most names among the next few, and whether a row of numbers follows it."""
     best: Header | None = None
     most = 0
-    for line in islice(_FILLED_LINE.finditer(text), _LINES_SEARCHED):
+    for line in islice(_FILLED_LINE.finditer(text, start), _LINES_SEARCHED):
         check_line_length(line.end() - line.start())
         if line[0].startswith("#{"):
             continue
         separator = max(_SEPARATORS, key=lambda mark: _width(line[0], mark))
         names = header_names(line[0], separator)
         if best and _is_row(line[0], best):
-            break
+            return best, True
         count = sum(name not in MISSING and not is_number(name) for name in names)
         if len(names) > 1 and count >= max(most, 1):
             best, most = Header(names, separator, line.end()), count
-    if best:
-        check_metric_count(len(best.names))
-    return best
+    return best, False
 
 
 def _width(line: str, separator: str) -> tuple[int, bool]:

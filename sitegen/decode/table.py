@@ -24,9 +24,11 @@ _NUMBER = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _JSON_ROW = re.compile(r'^[ \t]*\{[ \t]*"', re.MULTILINE)
+_LATE_JSON_ROW = re.compile(r'\n\{"[^"\n]+":')
 _JSON_LIST = re.compile(r"\s*\[\s*\{")
 _JSON_COLUMNS = re.compile(r'\s*\{\s*"[^"\n]*": ?\[')
 _SECOND_ROW = re.compile(r"\n\{")
+GROUPED_BY_COMMAS = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "None", "null", "NULL", "-")
 
 
@@ -188,8 +190,8 @@ def rows_of_columns(document: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 
 def is_json_lines(text: str) -> bool:
-    """Printed settings or warnings may stand above the first row."""
-    return bool(_JSON_ROW.search(text, 0, 65536))
+    """Whether a line opens a JSON object. Any amount of other output may stand above it."""
+    return bool(_JSON_ROW.search(text, 0, 65536) or ("{" in text and _LATE_JSON_ROW.search(text)))
 
 
 def parse_table(text: str) -> Table:

@@ -11,9 +11,12 @@ from typing import BinaryIO
 from sitegen.decode import limits
 
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
-_ESCAPE_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
+_ENCODINGS = ["utf_16", "cp1252"]  # what Windows writes where it does not write UTF-8
+_ENCODING_SAMPLE = 65_536
+_ESCAPE_CODE = re.compile(rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 # Every pattern starts with a literal, which keeps the search fast on a long log.
-_PROGRESS_BAR = re.compile(r"%\|[^|\n]*\| *[\d.]+\w?/[\d.]+\w? \[[^\]\n]*\]")
+_RUBBED_OUT = {b"\x08": re.compile(rb"\x08\x08*"), b"\x00": re.compile(rb"\x00\x00*")}
+_PROGRESS_BAR = re.compile(rb"%\|[^|\n]*\|( *[\d.]+\w?/[\d.]+\w? \[[^\]\n]*\])\n?")
 
 
 class Unreadable(Exception):
@@ -21,15 +24,18 @@ class Unreadable(Exception):
 
 
 def is_lfs_pointer(head: bytes) -> bool:
+    """Whether a file holds Git LFS's stand-in, and not its content."""
     return head.startswith(_LFS_POINTER)
 
 
 def refuse_lfs_pointer(head: bytes) -> None:
+    """Raise `Unreadable`, with the cure, for a Git LFS pointer."""
     if is_lfs_pointer(head):
         raise Unreadable("This is a Git LFS pointer, not the file itself. Run `git lfs pull`.")
 
 
 def check_metric_count(count: int) -> None:
+    """Raise `Unreadable` if one file may not hold so many metrics."""
     if count > limits.METRICS:
         raise Unreadable(f"It has more than {limits.METRICS:,} metrics, which is the limit.")
 
@@ -44,6 +50,7 @@ def damage_at(offsets: Sequence[int]) -> str | None:
 
 @contextmanager
 def opened(path: Path) -> Iterator[BinaryIO]:
+    """Open a file for reading bytes. A failure becomes `Unreadable`."""
     try:
         with path.open("rb") as file:
             refuse_lfs_pointer(file.peek(len(_LFS_POINTER)))
@@ -53,6 +60,7 @@ def opened(path: Path) -> Iterator[BinaryIO]:
 
 
 def read_bytes(path: Path, limit: int = limits.TEXT_BYTES) -> bytes:
+    """The whole file, unless it is larger than `limit`."""
     with opened(path) as file:
         size = os.fstat(file.fileno()).st_size
         if size > limit:
@@ -61,24 +69,55 @@ def read_bytes(path: Path, limit: int = limits.TEXT_BYTES) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    """UTF-8 text with no byte-order mark, and with LF for every kind of line end."""
+    """The text of UTF-8, UTF-16 or cp1252 bytes, with LF for every kind of line end."""
     text = data.decode("utf-8-sig", errors="replace")
+    # UTF-8 with a few broken letters, as when two processes write at once, is still UTF-8.
+    if text.count("\ufffd") > len(data) - len(text) or _is_utf16(data):
+        text = data.decode(_encoding(data), errors="replace").removeprefix("\ufeff")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text
 
 
+def _encoding(data: bytes) -> str:
+    from charset_normalizer import from_bytes  # nearly every file is UTF-8
+
+    sample = data[: min(len(data), _ENCODING_SAMPLE) // 2 * 2]
+    best = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    return best.encoding if best else "utf-8"
+
+
+def _is_utf16(data: bytes) -> bool:
+    return data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
+def as_utf8(head: bytes) -> bytes:
+    """A file's bytes such that ASCII words can be searched in them. Only UTF-16 changes."""
+    return decode(head).encode() if _is_utf16(head) else head
+
+
 def read_text(path: Path, limit: int = limits.TEXT_BYTES) -> str:
-    data = read_bytes(path, limit)
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise Unreadable("It is saved as UTF-16. Save it as UTF-8.")
-    return decode(data)
+    """The whole file as `decode` gives it."""
+    return decode(read_bytes(path, limit))
 
 
-def clean_console(text: str) -> str:
-    """Drop colour codes, and end the line after a progress bar, where a log line may follow."""
-    return _PROGRESS_BAR.sub("%\n", _ESCAPE_CODE.sub("", text))
+def clean_console(output: bytes) -> bytes:
+    """Console output in UTF-8, without colour codes, and with a line for each redraw.
+
+    A progress bar is drawn as `%||` and ends its line, since a log line may follow it.
+    """
+    if not output.isascii() or b"\r" in output:
+        output = decode(output).encode()
+    if b"\x1b" in output:
+        output = _ESCAPE_CODE.sub(b"", output)
+    for mark, pattern in _RUBBED_OUT.items():
+        if mark in output:
+            output = pattern.sub(b"\n", output)
+    if b"%" in output:
+        output = _PROGRESS_BAR.sub(lambda bar: b"%||" + bar[1] + b"\n", output)
+    return output
 
 
 def read_console(path: Path) -> str:
-    return clean_console(read_text(path))
+    """The text of a whole file, as `clean_console` gives it."""
+    return clean_console(read_bytes(path)).decode()

@@ -19,7 +19,7 @@ def iso_time(seconds: float, *, zone_known: bool = True) -> str | None:
 
 
 def seconds_of(text: str) -> float:
-    """ISO 8601 as seconds. A time with no zone is on the "local" clock of `contract.Clock`."""
+    """ISO 8601 as seconds. A time with no zone is on the "local" clock of `readers.api.Clock`."""
     moment = datetime.fromisoformat(text)
     return moment.timestamp() if moment.tzinfo else (moment - _EPOCH).total_seconds()
 
@@ -30,6 +30,22 @@ def wall_clock(stamp: str) -> float | None:
         return seconds_of(stamp)
     except ValueError:
         return None
+
+
+def calendar_seconds(*fields: Floats) -> Floats:
+    """Seconds on the wall clock, from columns of year, month, day, hour, minute and second.
+
+    With no year the times fall in 1972, a leap year. A date that is none gives NaN.
+    """
+    *years, month, day, hour, minute, second = fields
+    year = years[0] if years else np.full(len(month), 1972.0)
+    valid = (year >= 1970) & (year < 3000) & (month >= 1) & (month <= 12) & (day <= 31)
+    valid &= (hour <= 24) & (minute <= 60) & (second <= 61)
+    months = np.where(valid, (year - 1970) * 12 + month - 1, 0).astype(np.int64)
+    first = int(months.min(initial=0))
+    span = np.arange(first, months.max(initial=0) + 1).astype("datetime64[M]")
+    days = span.astype("datetime64[D]").astype(np.int64)[months - first] + day - 1
+    return np.where(valid, ((days * 24 + hour) * 60 + minute) * 60 + second, np.nan)
 
 
 def continued(elapsed: Floats) -> Floats:

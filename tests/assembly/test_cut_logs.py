@@ -55,7 +55,10 @@ def test_a_cut_log_gives_a_prefix(log, data):
     folder, path, content, whole = log
     path.write_bytes(content[: len(content) - data.draw(st.integers(0, len(content)))])
     for run in load(folder).values():
-        assert all(own == whole[name][: len(own)] for name, own in points(run).items())
+        for name, own in points(run).items():
+            # A line that has all its values counts, though its last may have lost digits.
+            sure = len(own) - (name == "data_s")
+            assert own[:sure] == whole[name][:sure]
         assert not any("laid out" in problem.message for problem in run.problems)
         assert run.end.status != "finished"
 

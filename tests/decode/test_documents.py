@@ -99,4 +99,4 @@ def test_flatten():
 
 def test_console_text_loses_colours_and_bars():
     text = " 5%|▌    | 5/100 [00:01<00:20, 4.7it/s]\x1b[32mINFO\x1b[0m loss:0.5\n"
-    assert clean_console(text).splitlines()[-1] == "INFO loss:0.5"
+    assert clean_console(text.encode()).splitlines()[-1] == b"INFO loss:0.5"

@@ -8,7 +8,7 @@ from readers_helpers import cells, seeded
 
 from sitegen.decode import limits
 from sitegen.decode.table import number, parse_table, table_from_rows
-from sitegen.decode.text import Unreadable, decode, read_text
+from sitegen.decode.text import Unreadable, decode
 
 CLEAN = "step,loss,acc\n1,0.5,0.25\n2,nan,\n3,1e-05,0.75\n"
 EXPECTED = {"step": [1, 2, 3], "loss": [0.5, "nan", 1e-5], "acc": [0.25, 0.75]}
@@ -125,11 +125,7 @@ def test_a_cut_gives_a_prefix_or_says_so(text, size):
     assert table.length >= text[:size].count("\n") - 1
 
 
-def test_refusals(tmp_path, monkeypatch):
-    path = tmp_path / "log.csv"
-    path.write_text(CLEAN, "utf-16")
-    with pytest.raises(Unreadable, match="Save it as UTF-8"):
-        parse_table(read_text(path))
+def test_refusals(monkeypatch):
     with pytest.raises(Unreadable, match="no header"):
         parse_table("1,2\n3,4\n")
     monkeypatch.setattr(limits, "METRICS", 2)

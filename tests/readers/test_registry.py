@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from readers_helpers import FIXTURES, framed, read_runs, scalar_event, write
 
-from sitegen.analysis.card import make_card
+from sitegen.analysis.analyse import analyse
 from sitegen.readers.registry import FORMATS
 from sitegen.settings import Settings
 from sitegen.store.record import encode
@@ -53,6 +53,9 @@ WRITTEN_HERE = {
     },
     "tensorboard": {"events.out.tfevents.1": framed(*(scalar_event(n, {"x": n}) for n in (1, 2)))},
     "keras": {"history.csv": "epoch,loss,val_loss\n0,2,3\n1,1,2\n"},
+    "printed": {
+        "train.log": "Epoch 1/2 [10/20] loss: 0.5\nval acc 51%\nEpoch 2/2 [10/20] loss: 0.4\n"
+    },
     "table": {"log.jsonl": HISTORY, "args.json": {"lr": 1}},
 }
 ODD_VALUES = [None, [], {}, "x", -1, 1e300, float("nan"), [[1]], {"a": None}, True]
@@ -92,7 +95,7 @@ def spoilt(content, rng):
 def publishable(root):
     runs = read_runs(root)
     for run in runs.values():
-        make_card(run, Settings())
+        analyse(run, Settings())
         encode(run)
     return runs
 
@@ -134,7 +137,7 @@ def test_the_manual_lists_every_format():
 def test_a_header_in_capitals_gives_the_same_curves(tmp_path, name, table):
     def curves():
         (run,) = read_runs(tmp_path).values()
-        headline = make_card(run, Settings()).headline
+        headline = analyse(run, Settings()).card.headline
         points = [(n.lower(), s.step.tolist(), s.value.tolist()) for n, s in run.series.items()]
         return sorted(points), headline.metric.lower(), headline.goal
 

@@ -11,7 +11,7 @@ from sitegen.model import End, Plan
 from sitegen.readers.api import Files, Part, Precision, end_by_plan
 from sitegen.readers.common.event_logs import Launch, read_launches, settings_in
 from sitegen.readers.common.logged import count, last_whole, use_epoch_metric
-from sitegen.readers.huggingface.rows import close, describe, history_part, name_trainer
+from sitegen.readers.huggingface.rows import close, describe, history_part
 from sitegen.readers.huggingface.settings import add_arguments, add_model
 
 _SWIFT_STEP = "global_step/max_steps"
@@ -19,8 +19,6 @@ _LINE_LOG = re.compile(rb'^[^{\n]*\{[^\n]*"(?:current_steps|global_step/max_step
 _PROGRESS_KEYS = ("percentage", "remaining_time", "total_steps", "current_steps")
 _CLOCK_TIME = re.compile(r"(?:(\d+) days?, )?(\d+):(\d+):(\d+)")
 _SPELLED_TIME = re.compile(r"(?:(\d+)d ?)?(?:(\d+)h ?)?(?:(\d+)m ?)?(\d+)s")
-_PRINTED_ROW = re.compile(r"\{'[^{}\n]++\}")
-_PRINTED_CELL = re.compile(r"[{ ]'([^']++)': '?([^,'}]++)")
 _CLOSING_TAGS = ("train_loss", "total_flos", "train_runtime")
 _CLOSING_SPEEDS = re.compile(r"train_\w+_per_second")
 
@@ -77,15 +75,6 @@ def _seconds(text: str) -> int | None:
 def _end(part: Part, reached: int, plan: Plan | None) -> End:
     closed = part.end and (part.end.step or 0) >= reached
     return part.end if part.end and closed else end_by_plan(reached, plan, "update")
-
-
-def read_printed_rows(text: str) -> list[Part]:
-    """The rows that a Trainer prints have epochs, but no steps."""
-    rows = (dict(_PRINTED_CELL.findall(row)) for row in _PRINTED_ROW.findall(text))
-    part = history_part(table_from_rows(row for row in rows if "epoch" in row))
-    part.format, part.log, part.precision = "huggingface", "console", Precision.ROUNDED
-    name_trainer([part])
-    return [part] if "learning_rate" in part.series else []
 
 
 def read_event_logs(files: Files, state_plan: Plan | None) -> Iterator[Part]:

@@ -11,7 +11,7 @@ import numpy as np
 from sitegen.decode.documents import flatten, mapping, read_json_object, read_yaml
 from sitegen.decode.loose import opens_with, read_titled_json
 from sitegen.decode.table import number
-from sitegen.decode.text import Unreadable, read_console
+from sitegen.decode.text import Unreadable, read_bytes
 from sitegen.model import Checkpoint, Plan
 from sitegen.readers.api import Claim, Files, Format, Part, Points, end_by_plan
 from sitegen.readers.common.logged import whole
@@ -21,9 +21,9 @@ from sitegen.readers.lerobot.console import is_console, read_console_log, whole_
 
 _STEP, _GROUPS, _CONFIG = "training_step.json", "optimizer_param_groups.json", "train_config.json"
 _SCHEDULER, _HYDRA_CONFIG, _CAPTURED = "scheduler_state.json", "config.yaml", "output.log"
-_SAVE_PARTS = ("pretrained_model", "training_state")
+_SAVE_PARTS = ("pretrained_model", "pretrained_model_ema", "training_state")
 _TEXT_LOGS = ("*.log", "*.out", "*.err", "*.txt")
-_IN_SAVE = re.compile(r"(?:(.*)/)?(?:pretrained_model/.*|training_state(?:/.*|\.pth))")
+_IN_SAVE = re.compile(r"(?:(.*)/)?(?:pretrained_model(?:_ema)?/.*|training_state(?:/.*|\.pth))")
 _CONSOLE_PEEK = 131_072
 
 
@@ -112,7 +112,7 @@ def _read_logs(files: Files, names: list[str], settings: dict[str, Any]) -> list
     logs = []
     for name in names:
         with files.reading(name) as path:
-            logs.append(read_console_log(read_console(path), files, name, settings))
+            logs.append(read_console_log(read_bytes(path), files, name, settings))
     launches = sorted((part for log in logs for part in log), key=lambda part: part.started or 0)
     lanes: list[float] = []  # when the latest launch of each log last wrote
     for part in launches:

@@ -7,33 +7,26 @@ import numpy as np
 
 from sitegen.model import Floats
 
-_SCALES = {"K": 10**3, "M": 10**6, "B": 10**9}
 _MOST_TRIES = 2_000
 
 
-def printed_step(label: str) -> int:
-    return int(label.rstrip("KMB")) * _SCALES.get(label[-1], 1)
-
-
-def printed_steps(labels: Sequence[str]) -> tuple[Floats, Floats]:
-    """The steps as they are printed, and the unit that each is rounded to."""
-    scale = np.array([_SCALES.get(label[-1], 1) for label in labels], float)
-    return np.fromiter(map(printed_step, labels), float), scale
-
-
 def true_steps(
-    labels: Sequence[str], anchors: dict[int, int], log_freq: int | None, save_freq: int | None
+    printed: Floats,
+    scale: Floats,
+    anchors: dict[int, int],
+    log_freq: int | None,
+    save_freq: int | None,
 ) -> Floats | None:
     """The steps of one launch's lines, or None unless exactly one numbering fits all that is known.
 
-    Lines come at each multiple of `log_freq`. `anchors` has exact steps that other messages state,
-    by the line that precedes them. A resumed launch follows on from a multiple of `save_freq`.
+    `printed` is rounded to multiples of `scale`. Lines come at each multiple of `log_freq`.
+    `anchors` has exact steps that other messages state, by the line that precedes them.
+    A resumed launch follows on from a multiple of `save_freq`.
     """
-    printed, scale = printed_steps(labels)
     if (scale == 1).all():
         return printed
-    low = np.maximum(printed - scale // 2, np.where(scale > 1, scale, 0))
-    high = printed + scale // 2
+    low = np.maximum(printed - np.floor(scale / 2), np.where(scale > 1, scale, 0))
+    high = printed + np.floor(scale / 2)
     fitting = _numberings(low, high, anchors, [log_freq] if log_freq else _intervals(low, high))
     fitting = [steps for steps in fitting if (np.round(steps / scale) * scale == printed).all()]
     if len(fitting) > 1 and save_freq and log_freq:

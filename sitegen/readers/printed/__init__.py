@@ -1,1 +1,96 @@
-"""Logs that a training printed."""
+"""Logs that a training printed: any lines with a step or an epoch and named numbers."""
+
+import re
+from collections.abc import Iterator
+
+from sitegen.decode.console import Console
+from sitegen.decode.line_pattern import AXES, parse_by_pattern
+from sitegen.decode.text import Unreadable, read_bytes, read_console
+from sitegen.readers.api import Files, Format, Part, Points, Precision
+from sitegen.readers.common.crash import crash_in
+from sitegen.readers.common.logged import table_series
+from sitegen.readers.printed.general import read_printed
+from sitegen.readers.printed.words import is_result
+
+_DECIMAL = re.compile(rb"\.[0-9]")
+_MEASUREMENT = [
+    re.compile(word + rb"[^\n0-9]{0,24}(?:[0-9]{1,2}[^\n0-9]{1,8})?[0-9]{1,12}\.[0-9]")
+    for word in (b"loss", b"acc", b"reward", b"return", b"score", b"\xe6\x8d\x9f\xe5\xa4\xb1")
+]
+_PROGRESS = [
+    re.compile(word + rb"\W{0,12}[0-9][^\n]{0,200}?[0-9]\.[0-9]") for word in (b"epoch", b"episode")
+] + [re.compile(rb" train [0-9]+\.[0-9]"), re.compile(rb"loss[^\n]{0,60}?[0-9]\.[0-9]")]
+_OTHER_KIND = re.compile(
+    r"(?:readme|change(?:s|log)|licen[sc]e|notes?|todo)(?:\..*)?|.*\.(?:jsonl?|ndjson|csv|tsv)",
+    re.IGNORECASE,
+)
+_JSON = re.compile(rb'\s*(?:\[\s*)?\{\s*"')
+
+
+def looks_like_log(chunk: bytes) -> bool:
+    """A quick test of whether some line in these bytes gives a figure of a training."""
+    if not _DECIMAL.search(chunk):
+        return False
+    lower = chunk.lower()
+    return any(pattern.search(lower) for pattern in (*_MEASUREMENT, *_PROGRESS))
+
+
+def _recognises(name: str, chunk: bytes) -> bool:
+    if _OTHER_KIND.fullmatch(name) or _JSON.match(chunk) or not looks_like_log(chunk):
+        return False
+    try:
+        return any(map(is_training, read_printed(Console(chunk), [])))
+    except Unreadable:
+        return True  # reading it will tell the user which limit it passes
+
+
+def is_training(part: Part) -> bool:
+    """Whether what was read is a training, and not other output that happens to count."""
+    return bool(part.trainer or part.format != "printed") or any(
+        _is_learning_curve(name, points) for name, points in part.series.items()
+    )
+
+
+def _is_learning_curve(name: str, points: Points) -> bool:
+    if points.step is None or (
+        (points.value == points.value.round()).all() and "eward" not in name
+    ):
+        return False
+    moves = points.step.min() < points.step.max()
+    by_epoch = points.unit in ("epoch", "episode")
+    if is_result(name):
+        return moves or (by_epoch and "loss" in name.lower())
+    return by_epoch and moves and len(points.step) > 2 and "time" not in name.lower()
+
+
+def _read(files: Files) -> Iterator[Part]:
+    for name in files.names:
+        with files.reading(name) as path:
+            notes: list[str] = []
+            if pattern := files.line_patterns.get(name):
+                parts = [_read_by_pattern(read_console(path), pattern)]
+            else:
+                parts = read_printed(Console(read_bytes(path)), notes)
+            for note in notes:
+                files.problem(name, note, "note")
+            for part in parts:
+                part.log = name
+            yield from parts
+
+
+def _read_by_pattern(text: str, pattern: str) -> Part:
+    table = parse_by_pattern(text, pattern)
+    step, epoch = (table.pop(name) if name in table.columns else None for name in AXES)
+    series = table_series(table, step, epoch=epoch)
+    return Part(series, precision=Precision.ROUNDED, end=crash_in(text))
+
+
+FORMAT = Format(
+    name="printed",
+    priority=100,
+    title="Printed log",
+    reads="any console output with a step or an epoch and named numbers: your own script's, the "
+    "Trainer's, Keras', verl's, nanoGPT's and [more](printed-logs.md)",
+    read=_read,
+    recognises=_recognises,
+)

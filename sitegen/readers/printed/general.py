@@ -1,0 +1,80 @@
+"""The reader for any output with a step or an epoch and named numbers."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from sitegen.decode.console import Console
+from sitegen.model import Unit
+from sitegen.readers.api import Part, Precision
+from sitegen.readers.printed.bars import settle_bars
+from sitegen.readers.printed.ending import plan_and_end
+from sitegen.readers.printed.placing import place
+from sitegen.readers.printed.rows import Group, read_groups, timeline
+from sitegen.readers.printed.series import as_series, name_series
+from sitegen.readers.printed.trainer_rows import is_trainer_row, trainer_parts
+from sitegen.readers.printed.trainers import name_trainer
+from sitegen.readers.printed.trainings import between, fresh_starts, without_copies
+from sitegen.readers.printed.words import is_result
+
+_YEAR_1973 = 94_694_400  # an earlier time was printed with no year
+
+
+def read_printed(console: Console, notes: list[str]) -> list[Part]:
+    """One part for each training in the output. Sentences on how it was read go to `notes`."""
+    groups = read_groups(console)
+    if any(map(is_trainer_row, groups)):
+        return trainer_parts(groups, console)
+    placed, results = place(settle_bars(groups), notes)
+    if not any(group.values for group in placed):
+        return []
+    starts, unit = fresh_starts(placed), _unit(placed)
+    placed = name_series(placed)
+    parts = []
+    for first, end in pairwise([0, *starts, len(console)]):
+        own = list(map(without_copies, between(placed, first, end)))
+        if any(group.values for group in own):
+            parts.append(_part(own, between(results, first, end), unit, console, end))
+            parts[-1].begins = "fresh" if len(parts) > 1 else None
+    name_trainer(parts)
+    _set_clock(parts)
+    return parts
+
+
+def _unit(groups: Sequence[Group]) -> Unit:
+    """nanoGPT calls one count both `step` and `iter`."""
+    counted = [g for g in groups if g.step is not None and not g.placed_by_others]
+    units = {group.unit for group in counted}
+    return (
+        units.pop()
+        if len(units) == 1
+        else max(counted, key=len).unit
+        if counted and "step" not in units
+        else "step"
+    )
+
+
+def _part(
+    groups: list[Group], results: list[Group], unit: Unit, console: Console, end: int
+) -> Part:
+    part = Part(as_series(groups, unit), precision=Precision.ROUNDED, format="printed")
+    last = int(timeline([group for group in groups if not group.placed_by_others] or groups)[0][-1])
+    part.plan, part.end = plan_and_end(groups, unit, console.between(last, end))
+    for group in results:
+        if group.line[0] > last and len(group) == 1:
+            part.summary |= {k: float(v[0]) for k, v in group.values.items() if is_result(k)}
+    return part
+
+
+def _set_clock(parts: Sequence[Part]) -> None:
+    times = {
+        id(p.time): p.time for part in parts for p in part.series.values() if p.time is not None
+    }
+    start = min((np.fmin.reduce(time) for time in times.values()), default=np.nan)
+    for part in parts:
+        part.clock = "local" if start > _YEAR_1973 else "elapsed"
+    if start < _YEAR_1973:
+        elapsed = {key: time - start for key, time in times.items()}
+        for points in (points for part in parts for points in part.series.values()):
+            points.time = elapsed.get(id(points.time))

@@ -1,0 +1,100 @@
+"""Cutting the shape of a printed line into phrases, each some words and perhaps a number."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+# Each number of a shape becomes a character of a private plane that tells its position, so that
+# text can be cut out without losing count.
+_FIRST_MARK = 0xF0000
+MOST_NUMBERS = 60_000
+N = "[\U000f0000-\U000ffffd]"
+MARK = re.compile(N)
+
+_LEVEL = re.compile(rf"^.{{0,160}}?\b(?:INFO|DEBUG|WARNING)\b(?::[\w.]+:(?! ?{N}))?")
+_WRAPPER = re.compile(
+    rf"(?:np\.\w+{N}?|tensor|Tensor|[Aa]rray)\(\[? *({N}|-?nan|-?inf)"
+    r"\.?\]?(?:, (?:[^()]|\([^()]*\))*)?\)"
+)
+_NOISE = re.compile(
+    rf"{N}[-/]{N}(?:[-/]{N})?[ T_,]+{N}:{N}(?::{N})?(?:,{N})?"  # a date and a time
+    rf"|{N}:{N}:{N}(?:,{N})?|(?<![\w@./-]){N}:{N}"  # a time of day, or a duration
+    rf"|{N}[dhm](?: ?{N}[hms]\b)+"
+    rf"|\.py(?::|\[line:| line:? ?){N}|\([^()]{{0,60}}pid={N}[^()]{{0,60}}\)"
+    rf"|(?<![^\s'\"=(])(?:[a-z]+:/|\.{{0,2}})/[^\W\d][^\s/]*/\S*"  # a path or an address
+)
+_NUMBER = rf"(?:{N}(?:,{N})*+|[-+]?(?i:nan|inf)\b)"
+_TOKEN = re.compile(
+    rf"(?P<value>{_NUMBER})(?P<unit>\.e|[^\W\d]+(?:/\w+)?| ?%)?"
+    rf"(?:\]? ?(?:/| of ) *\[?(?P<total>{_NUMBER}))?"
+    rf"(?:(?: *\( *| ?= ?)(?P<aside>{_NUMBER})(?:%?\)|(?<!\({N})(?![^\s,])))?"
+    rf"|(?P<word>[^\W\d](?:[\w@∑]|{N}|[-/.+](?=\w|{N})|(?<=@{N}):(?={N}(?: ?[:=]| +{N})))*+"
+    r"(?: ?\([^\W\d][\w/]*\)|\(%\)| \(%\))?)"
+    r"|(?P<assign>[:=\uff1a](?!=))"
+    r"|(?P<gap>  |\t)"
+    r"|(?P<open>[\[(])"
+    r"|(?P<pause>[^\s'\"#.*+$])"
+)
+_GLUED_COUNTER = re.compile(rf"(?i)\b(epoch|step|iter|iteration|batch|episode)[-_]?(?={N})")
+_TOP_K = re.compile(rf"(?i)\b(top) (?={N} ?[^\W\d]|{N}:)")
+_FILLER = re.compile(r"(?: (?:so far|is|was|of|are))+$", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class Phrase:
+    """The numbers are marks, which `positions` resolves, or the word `nan` or `inf`."""
+
+    words: str = ""
+    value: str = ""
+    unit: str = ""
+    total: str = ""  # the 10 of `3/10`
+    aside: str = ""  # the 0.6 of `0.5 (0.6)` or of `3/5=0.6`
+    assigned: bool = False  # a colon or an equals sign stands after the words
+    bracketed: bool = False  # the value follows an opening bracket
+    joined: bool = False  # only a space parts it from the value before
+
+
+def marked(shape: str) -> str:
+    """The shape with a mark in the place of each number."""
+    first, *rest = MARK.sub(" ", shape).split("0")
+    return first + "".join(chr(_FIRST_MARK + at) + text for at, text in enumerate(rest))
+
+
+def positions(text: str) -> tuple[int, ...]:
+    """The positions in the line of the numbers whose marks are in this text."""
+    return tuple(ord(mark) - _FIRST_MARK for mark in MARK.findall(text))
+
+
+def message_of(line: str) -> str:
+    """A marked line without its logger's prefix, times, paths and wrappers such as `tensor()`."""
+    line = _NOISE.sub("|", _WRAPPER.sub(r"\1", _LEVEL.sub("", line)))
+    return _TOP_K.sub(r"\1-", _GLUED_COUNTER.sub(r"\1 ", line))
+
+
+def phrases(message: str) -> Iterator[Phrase]:
+    """Take a message apart. Words that no number follows are a phrase with no value."""
+    phrase, parted = Phrase(), False
+    for token in _TOKEN.finditer(message):
+        if token["value"]:
+            phrase.words = _FILLER.sub("", phrase.words)
+            phrase.value, phrase.unit = token["value"], (token["unit"] or "").strip()
+            phrase.total, phrase.aside = token["total"] or "", token["aside"] or ""
+            yield phrase
+            phrase, parted = Phrase(joined=True), False
+        elif token["word"]:
+            if phrase.words and (parted or phrase.assigned or phrase.bracketed):
+                yield phrase
+                phrase = Phrase()
+            phrase.words = f"{phrase.words} {token['word']}".lstrip()
+            phrase.assigned = phrase.bracketed = parted = False
+        elif token["pause"]:
+            if phrase.words:
+                yield phrase
+            phrase, parted = Phrase(), False
+        else:
+            phrase.assigned |= bool(token["assign"])
+            phrase.bracketed |= bool(token["open"])
+            phrase.joined &= bool(phrase.words)
+            parted = True
+    if phrase.words:
+        yield phrase

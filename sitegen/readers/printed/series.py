@@ -1,0 +1,103 @@
+"""The placed lines of one training as named series."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from sitegen.decode.text import check_metric_count
+from sitegen.model import Floats, Unit
+from sitegen.readers.api import Points
+from sitegen.readers.printed.rows import Group, joined
+
+_Track = list[Group]  # groups whose lines of one name make one series
+
+
+def name_series(groups: Sequence[Group]) -> list[Group]:
+    """The groups, with other names where one name stands for several curves."""
+    users: dict[str, list[Group]] = defaultdict(list)
+    for group in groups:
+        for name in group.values:
+            users[name].append(group)
+    check_metric_count(len(users))
+    renamed: dict[Group, dict[str, str]] = defaultdict(dict)
+    for name, own in users.items():
+        tracks = _tracks(name, own)
+        for track, new in zip(tracks, _names(name, tracks), strict=True):
+            for group in track:
+                renamed[group][name] = new
+    return [_renamed(group, renamed[group]) for group in groups]
+
+
+def _renamed(group: Group, names: dict[str, str]) -> Group:
+    values = {new: group.values[old] for old, new in names.items()}
+    splits = {new: group.splits[old] for old, new in names.items() if old in group.splits}
+    return replace(group, values=values, splits=splits, means={})
+
+
+def _tracks(name: str, groups: list[Group]) -> list[_Track]:
+    """Lines that give other values at the same places are another curve. An echo is none."""
+    tracks: list[_Track] = []
+    for group in sorted(groups, key=lambda group: (group.step is None, group.placed_by_others)):
+        for track in tracks:
+            if (track[0].step is None) != (group.step is None):
+                continue
+            taken = np.isin(group.position, np.concatenate([other.position for other in track]))
+            if 2 * np.count_nonzero(taken) <= len(group):
+                track.append(group)
+                break
+            known = np.concatenate([other.values[name] for other in track])
+            if np.isin(group.values[name], known).all():
+                break
+        else:
+            tracks.append([group])
+    return tracks
+
+
+def _names(name: str, tracks: list[_Track]) -> Iterator[str]:
+    by_step = [track for track in tracks if track[0].step is not None]
+    by_epoch = tracks[len(by_step) :]
+    for alike, stem in ((by_step, name), (by_epoch, f"{name}_epoch" if by_step else name)):
+        headings = [track[0].heading for track in alike]
+        for number, heading in enumerate(headings, 1):
+            if len(alike) > 1 and len(set(headings)) == len(alike):
+                yield f"{heading} {stem}".lstrip()
+            else:
+                yield f"{stem} ({number})" if number > 1 else stem
+
+
+def as_series(groups: Sequence[Group], unit: Unit) -> dict[str, Points]:
+    """A series for each name. Names that the same groups have share their axes."""
+    users: dict[str, list[Group]] = defaultdict(list)
+    for group in sorted(groups, key=lambda group: group.line[0]):
+        for name in group.values:
+            users[name].append(group)
+    names_of: dict[tuple[Group, ...], list[str]] = defaultdict(list)
+    for name, own in users.items():
+        names_of[tuple(own)].append(name)
+    series = {}
+    for sharing, names in names_of.items():
+        rows = joined([_uniform(group, names, sharing) for group in sharing])
+        row = rows.line.astype(float)
+        for name in names:
+            points = Points(rows.values[name], rows.step, rows.epoch, rows.time, row, unit)
+            if rows.step is None:
+                points.step, points.epoch, points.unit = rows.epoch, None, "epoch"
+            points.split = rows.splits.get(name)
+            series[name] = points
+    return {name: series[name] for name in users}
+
+
+def _uniform(group: Group, names: list[str], everyone: Sequence[Group]) -> Group:
+    """The group with just these metrics, and every axis that any of the others has."""
+
+    def axis(name: str) -> Floats | None:
+        own: Floats | None = getattr(group, name)
+        if own is None and any(getattr(other, name) is not None for other in everyone):
+            return np.full(len(group), np.nan)
+        return own
+
+    values = {name: group.values[name] for name in names}
+    axes = {"epoch": axis("epoch"), "time": axis("time"), "epochs": None, "steps": None}
+    return replace(group, **axes, values=values, means={})

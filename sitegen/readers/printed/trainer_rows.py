@@ -1,0 +1,131 @@
+"""The dicts that the Hugging Face Trainer prints, which have epochs but no steps."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from sitegen.decode.console import Console
+from sitegen.decode.table import Rows, Table, TableBuilder
+from sitegen.model import End, Floats, Plan
+from sitegen.readers.api import Part, Precision, end_by_plan
+from sitegen.readers.common.crash import crash_in
+from sitegen.readers.huggingface.rows import history_part, name_trainer
+from sitegen.readers.printed.rows import Group, latest, timeline
+from sitegen.readers.printed.trainings import between, without_copies
+
+_OWN_NAMES = frozenset(("learning_rate", "eval_runtime", "train_runtime"))
+_CLOCKS = ("percentage", "elapsed_time", "remaining_time")
+
+
+def is_trainer_row(group: Group) -> bool:
+    """Whether these lines are the Trainer's, by its names and its epoch after the metrics."""
+    return group.is_dict and group.epoch is not None and not _OWN_NAMES.isdisjoint(group.values)
+
+
+def trainer_parts(groups: Sequence[Group], console: Console) -> list[Part]:
+    """One part for each launch, with steps where the progress bars give them."""
+    rows = [group for group in groups if group.is_dict and group.epoch is not None]
+    bars = [group for group in groups if group.bar == "tqdm" and not group.heading.strip("Train")]
+    parts = []
+    for first, end in pairwise([0, *_launches(rows), len(console)]):
+        own = [without_copies(group) for group in between(rows, first, end)]
+        line, epoch, step, planned = timeline(own, "epoch", "step", "steps")
+        total = planned[-1]
+        if np.isnan(step).all():
+            step, total = _steps_by_bars(own, line, epoch, between(bars, first, end))
+        parts.append(_part(_table(own, line, epoch, step), total))
+        if not (parts[-1].end and parts[-1].end.status == "finished"):
+            parts[-1].end = _end(parts[-1], step, crash_in(console.between(int(line[-1]), end)))
+    name_trainer(parts)
+    return parts
+
+
+def _launches(rows: Sequence[Group]) -> Iterator[int]:
+    """A launch begins where training rows go back in epoch, or follow a closing row."""
+    training = [without_copies(group) for group in rows if "loss" in group.values]
+    closing = [
+        group for group in rows if "train_loss" in group.values and "loss" not in group.values
+    ]
+    line, epoch = timeline(training, "epoch")
+    closed = latest(timeline(closing)[0], line)
+    before = timeline(closing)[0]
+    for at in np.flatnonzero((np.diff(epoch) < 0) | (np.diff(closed) > 0)).tolist():
+        # The next launch's bars lie between the two rows.
+        yield int(max(line[at], before[closed[at + 1]] if closed[at + 1] >= 0 else 0)) + 1
+
+
+def _steps_by_bars(
+    rows: Sequence[Group], line: Rows, epoch: Floats, bars: Sequence[Group]
+) -> tuple[Floats, float]:
+    """Each row's step and the planned steps, or NaN unless the steps keep pace with the epochs.
+
+    Loading and evaluation have bars too, so each total is tried. The bar is drawn again after
+    each row, which tells the steps even where buffering has moved the rows away from it.
+    """
+    bar_line, done, totals = timeline(bars, "step", "steps")
+    is_training = np.isin(line, timeline([group for group in rows if "loss" in group.values])[0])
+    paced = is_training if is_training.any() else np.ones(len(line), np.bool_)
+    known, counts = np.unique(totals, return_counts=True)
+    fitting = []
+    for total in known[np.argsort(-counts)][:10].tolist():
+        at, drawn = bar_line[totals == total], done[totals == total]
+        before = latest(at, line[paced])
+        again = np.unique(drawn[1:][(drawn[1:] == drawn[:-1]) & (drawn[1:] > 0)])
+        nearby = drawn[before.clip(0)], drawn[(before + 1).clip(max=len(at) - 1)]
+        for steps in (*nearby, again[: np.count_nonzero(paced)]):
+            if _keeps_pace(steps, epoch[paced]):
+                fitting.append((total, steps))
+                break
+    if not fitting:
+        return np.full(len(line), np.nan), np.nan
+    total, steps = max(fitting, key=lambda pair: pair[0])
+    at, drawn = bar_line[totals == total], done[totals == total]
+    # Other rows are at the step of the bar above them, if that fits their epoch.
+    pace, above = steps[-1] / epoch[paced][-1], drawn[latest(at, line).clip(0)]
+    previous = (np.cumsum(paced) - 1).clip(0)
+    step = np.where(epoch[paced][previous] == epoch, steps[previous], np.round(epoch * pace))
+    step = np.where(np.abs(above / pace - epoch) <= _slack(epoch), above, step).clip(max=total)
+    step[paced] = steps
+    return step, total
+
+
+def _keeps_pace(steps: Floats, epoch: Floats) -> bool:
+    if len(steps) != len(epoch) or epoch[-1] <= 0 or steps[-1] <= 0 or (np.diff(steps) <= 0).any():
+        return False
+    return bool((np.abs(steps * epoch[-1] / steps[-1] - epoch) <= _slack(epoch)).all())
+
+
+def _slack(epoch: Floats) -> Floats:
+    """Epochs are printed with two decimals or four digits, and an epoch's last step is short."""
+    return 0.011 + 0.01 * epoch
+
+
+def _table(rows: Sequence[Group], line: Rows, epoch: Floats, step: Floats) -> Table:
+    builder = TableBuilder()
+    builder.table.length = len(line)
+    for group in rows:
+        for name, values in group.values.items():
+            if name not in _CLOCKS:
+                builder.add_numbers(name, np.searchsorted(line, group.line), values)
+    for name, axis in (("epoch", epoch), ("step", step)):
+        known = np.flatnonzero(~np.isnan(axis))
+        builder.add_numbers(name, known, axis[known])
+    return builder.finish()
+
+
+def _part(table: Table, total: float) -> Part:
+    part = history_part(table)
+    part.format, part.precision = "huggingface", Precision.ROUNDED
+    part.plan = Plan(int(total), "update") if 0 < total < 2.0**53 else None
+    return part
+
+
+def _end(part: Part, step: Floats, crash: End | None) -> End | None:
+    if not 0 <= step[-1] < 2.0**53:
+        return crash
+    end = end_by_plan(int(step[-1]), part.plan, "update")
+    return (
+        replace(crash, step=end.step, unit=end.unit) if crash and end.status != "finished" else end
+    )

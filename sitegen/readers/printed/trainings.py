@@ -1,0 +1,57 @@
+"""Telling apart the trainings in one file, and counting once what several ranks print."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sitegen.readers.printed.rows import Group
+from sitegen.readers.printed.words import is_result
+
+
+def fresh_starts(groups: Sequence[Group]) -> list[int]:
+    """The lines at which training starts from the beginning again. Resumes are left to assembly."""
+    own = [group for group in groups if not group.placed_by_others]
+    moving = [group for group in own if group.position.min() < group.position.max()]
+    if not moving:
+        return []
+    lead = max(moving, key=lambda group: (group.has_result, group.step is not None, len(group)))
+    position = lead.position
+    drops = np.flatnonzero(position[1:] < position[:-1]) + 1
+    if not len(drops):
+        return []
+    is_new = ~_repeats(lead) if lead.has_result else np.ones(len(lead), np.bool_)
+    falls = np.sort(np.concatenate([g.line[1:][np.diff(g.position) < 0] for g in moving]))
+    starts, begun = [], 0
+    for drop, end in pairwise([*drops.tolist(), len(lead)]):
+        if position[drop] > max(position[begun], 1):
+            continue
+        # A rank that lags prints the first steps again, with the same values.
+        if (is_new[drop:end] & (position[drop:end] <= position[drop - 1])).any():
+            starts.append(int(falls[np.searchsorted(falls, lead.line[drop - 1], "right")]))
+            begun = drop
+    return starts
+
+
+def between(groups: Sequence[Group], first: int, end: int) -> list[Group]:
+    """The parts of the groups that lie from one line up to another."""
+    cut = (group.only(slice(*np.searchsorted(group.line, [first, end]))) for group in groups)
+    return list(filter(len, cut))
+
+
+def without_copies(group: Group) -> Group:
+    """The group without the lines that repeat an earlier one's position and results."""
+    position = group.position
+    return group if (position[1:] > position[:-1]).all() else group.only(~_repeats(group))
+
+
+def _repeats(group: Group) -> NDArray[np.bool_]:
+    """Speeds and clocks differ between ranks, so they are not compared."""
+    results = [column for name, column in group.values.items() if is_result(name)]
+    keys = np.array([group.position, *(results or group.values.values())]).view(np.int64)
+    order = np.lexsort(keys)
+    ordered = keys[:, order]
+    repeats = np.zeros(len(group), np.bool_)
+    repeats[order[1:]] = (ordered[:, 1:] == ordered[:, :-1]).all(axis=0)
+    return repeats
