@@ -1,12 +1,13 @@
 """Runs, logs and git repositories for the tests of records, privacy, archives and publishing."""
 
+import json
 import subprocess
 from pathlib import Path
 from types import SimpleNamespace
 
 from analysis_helpers import series
 from click.testing import CliRunner
-from site_helpers import trainer_run
+from site_helpers import trainer_run, write
 
 from sitegen.cli.main import main
 from sitegen.model import Run
@@ -50,3 +51,28 @@ def git(folder, *arguments):
         ["git", *identity, *map(str, arguments)], cwd=folder, capture_output=True, check=True
     )
     return done.stdout.decode().strip()
+
+
+def on_branch(remote):
+    return git(remote, "ls-tree", "-r", "--name-only", "gh-pages").splitlines()
+
+
+def published(remote, path):
+    return git(remote, "show", f"gh-pages:{path}")
+
+
+def published_ids(remote):
+    return [run["id"] for run in json.loads(published(remote, "runs.json"))["runs"]]
+
+
+def commit_to_branch(remote, files):
+    """As someone would by hand."""
+    folder = remote.with_name("by-hand")
+    git(remote.parent, "clone", remote, folder)
+    if git(remote, "branch", "--list", "gh-pages"):
+        git(folder, "switch", "gh-pages")
+    for name, content in files.items():
+        write(folder / name, content)
+    git(folder, "add", ".")
+    git(folder, "commit", "-m", "By hand")
+    git(folder, "push", "origin", "HEAD:refs/heads/gh-pages")

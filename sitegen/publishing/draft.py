@@ -1,100 +1,148 @@
 """The next state of the published site: the branch's records, with the new runs among them."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-import msgspec
-
+from sitegen import pipeline
 from sitegen.cached_runs import CachedRun
-from sitegen.errors import SitegenError, Unmatched
+from sitegen.errors import SitegenError
+from sitegen.publishing.changed_pages import Edition, changed_pages
+from sitegen.publishing.exclusions import excluded_online
+from sitegen.publishing.group_links import GROUPS, published_groups, without_removed
+from sitegen.publishing.kept_files import write_kept
+from sitegen.publishing.kept_settings import KeptSettings
 from sitegen.publishing.pages_url import pages_url
-from sitegen.settings import Settings, parse_settings
+from sitegen.publishing.write_ups import FOLDER, WriteUps, update_write_ups
+from sitegen.settings import Settings
 from sitegen.site.build import build_site
 from sitegen.site.output import MARKER
-from sitegen.site.write_ups import with_public_title, write_up_sources
 from sitegen.store import record, redacted_words
 from sitegen.store.archive import Outcome, update_archive
 from sitegen.store.branch import Blob, Branch
 from sitegen.store.git import push_url
 from sitegen.store.guard import KEPT_SETTINGS, SOURCE
-from sitegen.store.transaction import RUNS
+from sitegen.store.strict_json import strict_json
+from sitegen.store.transaction import RUNS, StoredRun, stored_runs
 
 FILE_LIMIT = 100 * 2**20  # GitHub refuses a push with a larger file
 SITE_LIMIT = 10**9  # of GitHub Pages
 _WARN_AT = 0.8
 
-_WRITE_UPS = f"{SOURCE}/docs"
-_KEPT = ("title", "site_url", "headline", "goal", "group_by", "groups")
 _NOT_A_SITE = {"CNAME", ".nojekyll", ".gitignore", ".gitattributes", ".gitkeep"}
+_COMPARING = {"task", "method", "normalize", "group_by", "groups", "metrics"}
 
 
 @dataclass(frozen=True, slots=True)
 class Request:
+    """What one `sitegen publish` asks for."""
+
     runs: Sequence[CachedRun]
     settings: Settings
     remove: Sequence[str] = ()  # ids of runs, or paths of write-ups
     overwrite: bool = False
+    forget: Collection[str] = ()  # names of kept settings, or "redact"
 
 
 @dataclass(slots=True)
 class Draft:
+    """A site that is ready to be committed, and how it differs from the published one."""
+
     outcome: Outcome  # of the runs
-    write_ups: dict[str, str]  # what happens to each file that changes
+    changes: list[tuple[str, str]]  # what happens to each run, write-up and setting, and its name
+    renumbered: list[str]  # the other pages whose numbers change
+    still_online: list[str]  # the runs that `--exclude` matches, and that are not in RUNS
     url: str | None
     written: dict[str, Path]
     kept: dict[str, Blob]  # files of the branch that are not sitegen's, such as CNAME
     size: int
 
-    def changes(self) -> list[tuple[str, str]]:
-        """Each run and write-up that changes, and how."""
-        actions = [*self.outcome.actions.items(), *self.write_ups.items()]
-        return [(name, action) for name, action in actions if action != "unchanged"]
-
 
 def make_draft(
-    request: Request, branch: Branch, files: dict[str, Blob], archive: Path, scratch: Path
+    request: Request,
+    branch: Branch,
+    head: str | None,
+    files: dict[str, Blob],
+    archive: Path,
+    scratch: Path,
 ) -> Draft:
-    """`files` are the branch's. `archive` is made to hold their records, and the new ones."""
+    """Build the next site in `scratch`. `files` are those of the branch's commit `head`.
+
+    The folder `archive` is made to hold the branch's records, and then the new ones.
+    """
     ours = _our_files(branch, files)
     records = {path: files[path] for path in files if _is_record_file(path)}
-    for path, file in _files_below(archive):
+    for path, file in _files_below(archive / RUNS, f"{RUNS}/"):
         if path not in records:
             file.unlink()
     branch.extract(records, archive)
     branch.extract({path: files[path] for path in files if path.startswith(f"{SOURCE}/")}, scratch)
+    online = list(stored_runs(archive))
+    read = partial(_read_published, branch, files)
+    before = Edition(read, {run.id: run.digest for run in online}, published_groups(scratch, read))
 
-    write_ups = _update_write_ups(request, scratch / _WRITE_UPS)
-    remove = [name for name in request.remove if name not in write_ups]
+    write_ups = update_write_ups(scratch, request.settings, request.remove, branch.repository, head)
+    remove = [name for name in request.remove if name not in write_ups.actions]
+    outcome, still_online = _update_runs(request, remove, online, archive, scratch)
+    outcome.warnings += write_ups.warnings
+    chosen = KeptSettings.updated(scratch / KEPT_SETTINGS, request.settings, request.forget)
+    settings = _site_settings(chosen, request.settings, archive, scratch, outcome)
+    settings = replace(settings, site_url=settings.site_url or _default_url(branch, files))
+    site = scratch / "site"
+    known = {name for run in stored_runs(archive) for name in (run.id, *run.aliases)}
+    groups = _build(settings, site, outcome, write_ups, without_removed(before.groups, known))
+    if outcome.digests:
+        write_kept(scratch / GROUPS, groups)
+    else:
+        (scratch / GROUPS).unlink(missing_ok=True)
+    _refuse_lost_records(archive, site, branch)
+
+    after = Edition(partial(_read_built, site), outcome.digests, groups)
+    renumbered = changed_pages(
+        before, after, write_ups.untouched, bool(chosen.changed & _COMPARING)
+    )
+    changes = [
+        *outcome.changes(),
+        *((action, name) for name, action in write_ups.actions.items()),
+        *(_setting_change(name, chosen) for name in sorted(chosen.changed)),
+    ]
+    written = dict(_files_below(site)) | dict(_files_below(scratch / SOURCE, f"{SOURCE}/"))
+    kept = {path: files[path] for path in files.keys() - ours - records.keys()}
+    _refuse_overwriting(kept, written, branch)
+    size = _checked_size(written, kept, outcome.warnings)
+    return Draft(outcome, changes, renumbered, still_online, settings.site_url, written, kept, size)
+
+
+def _update_runs(
+    request: Request, remove: list[str], online: list[StoredRun], archive: Path, scratch: Path
+) -> tuple[Outcome, list[str]]:
+    settled = {*remove, *(run.id for run in request.runs)}
+    taken_down, still_online = excluded_online(online, request.settings, settled)
     outcome = update_archive(
         archive,
         request.runs,
         request.settings,
         overwrite=request.overwrite,
-        remove=remove,
+        remove=remove + taken_down,
+        forget_words="redact" in request.forget,
         words_file=scratch / SOURCE / redacted_words.FILE_NAME,
     )
-    site = scratch / "site"
-    forgotten: list[str] = []
-    while True:
-        settings = _site_settings(request.settings, archive, scratch, forgotten)
-        settings = replace(settings, site_url=settings.site_url or _default_url(branch, files))
-        try:
-            _build(settings, site, outcome)
-            break
-        except Unmatched as error:  # the runs that an earlier publisher chose it for are gone
-            if getattr(request.settings, error.setting):
-                raise
-            forgotten += [error.setting, *["goal"] * (error.setting == "headline")]
-            outcome.warnings.append(f"The site's {error.setting} fits no run now, and is dropped.")
-    _refuse_lost_records(archive, site, branch)
-    written = dict(_files_below(site)) | dict(_files_below(scratch / SOURCE, f"{SOURCE}/"))
-    kept = {path: files[path] for path in files.keys() - ours - records.keys()}
-    _refuse_overwriting(kept, written, branch)
-    size = _checked_size(written, kept, outcome.warnings)
-    return Draft(outcome, write_ups, settings.site_url, written, kept, size)
+    return outcome, [run_id for run_id in still_online if run_id in outcome.digests]
+
+
+def _setting_change(name: str, chosen: KeptSettings) -> tuple[str, str]:
+    value = chosen.get(name)
+    return ("unset", name) if value is None else ("set", f"{name}: {strict_json(value).decode()}")
+
+
+def _read_published(branch: Branch, files: dict[str, Blob], path: str) -> bytes | None:
+    return branch.read(files[path]) if path in files else None
+
+
+def _read_built(site: Path, path: str) -> bytes | None:
+    return (site / path).read_bytes() if (site / path).is_file() else None
 
 
 def _default_url(branch: Branch, files: dict[str, Blob]) -> str | None:
@@ -128,65 +176,37 @@ def _files_below(folder: Path, prefix: str = "") -> Iterator[tuple[str, Path]]:
             yield prefix + (name if inside == "." else f"{inside}/{name}"), Path(parent, name)
 
 
-def _update_write_ups(request: Request, folder: Path) -> dict[str, str]:
-    """Like runs, write-ups published earlier stay until they are removed by name."""
-    changes = {}
-    stored = dict(_files_below(folder))
-    for name in stored.keys() & set(request.remove):
-        stored[name].unlink()
-        changes[name] = "removed"
-    sources = write_up_sources(request.settings)
-    if request.settings.redact and folder.exists():  # the words go from the earlier ones too
-        sources = write_up_sources(replace(request.settings, runs=(), docs=str(folder))) | sources
-        for name in stored.keys() - sources.keys() - changes.keys():
-            stored[name].unlink()
-            changes[name] = "removed"
-    for name, content in sources.items():
-        if name not in changes and (name not in stored or stored[name].read_bytes() != content):
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content)
-            changes[name] = "updated" if name in stored else "added"
-    return dict(sorted(changes.items()))
+def _site_settings(
+    chosen: KeptSettings, given: Settings, archive: Path, scratch: Path, outcome: Outcome
+) -> Settings:
+    """The kept settings, less any whose runs are gone, for building from the archive."""
+    docs = str(scratch / FOLDER) if (scratch / FOLDER).exists() else None
+    placed = partial(replace, runs=(str(archive),), docs=docs, jobs=given.jobs, cache=given.cache)
+    if outcome.digests and (inherited := chosen.inherited()):
+        cards = pipeline.collect(placed(chosen.settings(leaving_out=inherited))).cards()
+        outcome.warnings += [
+            f"The site's {name} fits no run now, and is dropped."
+            for name in chosen.drop_unmatched(cards)
+        ]
+    chosen.save()
+    return placed(chosen.settings())
 
 
-def _site_settings(given: Settings, archive: Path, scratch: Path, forgotten: list[str]) -> Settings:
-    """What an earlier publisher chose holds until another value is given."""
-    file = scratch / KEPT_SETTINGS
-    try:
-        stored = (
-            msgspec.json.decode(file.read_bytes(), type=dict[str, Any]) if file.exists() else {}
-        )
-    except msgspec.DecodeError as error:
-        raise SitegenError(
-            f"{KEPT_SETTINGS} on the branch is damaged ({error}). Fix it."
-        ) from error
-    stored = {key: value for key, value in stored.items() if key not in forgotten}
-    given = with_public_title(replace(given, title=given.title or stored.get("title")))
-    if given.headline:
-        stored.pop("goal", None)  # it was the direction of the earlier headline
-    default = Settings()
-    stored |= {
-        key: getattr(given, key) for key in _KEPT if getattr(given, key) != getattr(default, key)
-    }
-    file.parent.mkdir(exist_ok=True)
-    file.write_bytes(msgspec.json.format(msgspec.json.encode(stored, order="sorted")) + b"\n")
-    write_ups = scratch / _WRITE_UPS
-    return parse_settings(
-        {key: stored[key] for key in _KEPT if key in stored}
-        | {"runs": str(archive), "jobs": given.jobs, "cache": given.cache}
-        | {"docs": str(write_ups) if write_ups.exists() else None}
-    )
-
-
-def _build(settings: Settings, site: Path, outcome: Outcome) -> None:
+def _build(
+    settings: Settings,
+    site: Path,
+    outcome: Outcome,
+    write_ups: WriteUps,
+    groups: dict[str, list[str]],
+) -> dict[str, list[str]]:
+    """Build the site and note its warnings. Gives the earlier groups with the present ones."""
     if not outcome.digests:
         site.mkdir()
         (site / ".nojekyll").touch()
-        return
+        return {}
     generated = build_site(settings, site)
-    changed = {run_id for run_id, action in outcome.actions.items() if action != "unchanged"}
-    generated.problems = [pair for pair in generated.problems if pair[0] in changed]
     outcome.warnings += generated.all_warnings()
+    return groups | {group.id: list(group.members) for group in generated.groups}
 
 
 def _refuse_lost_records(archive: Path, site: Path, branch: Branch) -> None:

@@ -10,7 +10,7 @@ _GITHUB = re.compile(
 
 
 def pages_url(remote_url: str | None, cname: str = "") -> str | None:
-    """`cname` is the text of a CNAME file. None for a remote that is not on GitHub."""
+    """Give the site's address from the text of a CNAME file, or else from a GitHub remote."""
     if domain := re.match(r"\s*([\w-]+(?:\.[\w-]+)+)", cname):
         return f"https://{domain[1].lower()}/"
     if not (repository := _GITHUB.search(remote_url or "")):

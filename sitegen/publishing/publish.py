@@ -21,12 +21,15 @@ _ATTEMPTS = 6
 
 @dataclass(frozen=True, slots=True)
 class Published:
+    """How a publish ended."""
+
     draft: Draft
     pushed: bool  # False: declined, or the site was up to date
     up_to_date: bool = False
 
 
 def find_branch(folder: Path, remote: str, name: str) -> Branch:
+    """Give the branch to publish to, or say what the repository lacks."""
     if ask_git(folder, "rev-parse", "--git-dir") is None:
         raise SitegenError(
             "This folder is not in a git repository, or git is not installed. "
@@ -43,7 +46,7 @@ def find_branch(folder: Path, remote: str, name: str) -> Branch:
 
 
 def publish(request: Request, branch: Branch, approve: Callable[[Draft], bool]) -> Published:
-    """If someone else pushes first, starts again from their site."""
+    """Push the approved draft. If someone else pushes first, start again from their site."""
     approved: set[tuple[str, str]] | None = None
     for _ in range(_ATTEMPTS):
         head = branch.head()
@@ -54,11 +57,13 @@ def publish(request: Request, branch: Branch, approve: Callable[[Draft], bool]) 
             mirror = _mirror(branch) if request.settings.cache else Path(scratch, "mirror")
             mirror.mkdir(parents=True, exist_ok=True)
             with FileLock(mirror / "lock"):
-                draft = make_draft(request, branch, files, mirror / "archive", Path(scratch))
+                draft = make_draft(request, branch, head, files, mirror / "archive", Path(scratch))
             tree = draft.kept | branch.store(draft.written)
             if tree == files:
                 return Published(draft, pushed=False, up_to_date=True)
-            changes = set(draft.changes())
+            # The home page lists the rival's runs too, which is no reason to ask again.
+            pages = set(draft.renumbered) - {"index.html"}
+            changes = {*draft.changes, *(("renumbered", page) for page in pages)}
             if (approved is None or not changes <= approved) and not approve(draft):
                 return Published(draft, pushed=False)
             approved = changes
@@ -80,9 +85,6 @@ def _mirror(branch: Branch) -> Path:
 
 
 def _message(draft: Draft) -> str:
-    changes = draft.changes()
-    counts = Counter(action for _, action in changes)
+    counts = Counter(action for action, _ in draft.changes)
     subject = ", ".join(f"{count} {action}" for action, count in counts.items()) or "site rebuilt"
-    return "\n".join(
-        [f"Publish runs: {subject}", "", *(f"{action} {name}" for name, action in changes)]
-    )
+    return "\n".join([f"Publish runs: {subject}", "", *map(" ".join, draft.changes)])

@@ -42,6 +42,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v7
+        with:
+          lfs: true # in case the project keeps its Parquet files there
       - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
@@ -71,12 +73,14 @@ jobs:
 
 @dataclass(frozen=True, slots=True)
 class Starter:
+    """What `sitegen init` wrote."""
+
     files: list[str]
     source_known: bool  # False: the workflow reads it from a repository variable
 
 
 def write_starter(folder: Path, settings: Settings, source: str | None) -> Starter:
-    """`settings.runs` names the archive, and `source` is what the workflow installs."""
+    """Write the project for the archive in `settings.runs`. The workflow installs `source`."""
     (archive,) = settings.runs
     if ask_git(folder, "rev-parse", "--show-prefix"):
         raise SitegenError("Run this in the repository's top folder, where GitHub finds workflows.")
@@ -112,7 +116,7 @@ def write_starter(folder: Path, settings: Settings, source: str | None) -> Start
 
 
 def installed_from(direct_url: str | None) -> str | None:
-    """What pip can install this same sitegen from on another machine, if it recorded that."""
+    """Give what pip can install this same sitegen from elsewhere, if it recorded that."""
     origin = json.loads(direct_url or "{}")
     url = urlsplit(origin.get("url", ""))
     if url.scheme not in ("https", "ssh") or url.hostname in (None, "localhost", "127.0.0.1"):

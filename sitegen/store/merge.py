@@ -134,7 +134,7 @@ def with_annotations(stored: Run, new: Run) -> Run:
             if (value := getattr(stored.labels, name)) not in (None, [], {})
         }
         tags = list(dict.fromkeys(stored.labels.tags + new.labels.tags))
-        own = {"path": new.labels.path, "aliases": new.labels.aliases, "tags": tags}
+        own: dict[str, Any] = {"path": new.labels.path, "aliases": new.labels.aliases, "tags": tags}
         new = replace(new, labels=replace(new.labels, **kept | own))
     return new
 

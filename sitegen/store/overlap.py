@@ -67,7 +67,8 @@ class Overlap:
         for other in [*([name] if best.name else []), *self._renamed(name, old)]:
             fresh = self.new.series[other]
             tried = [Match(other, places_by_step(old, fresh))] if other != name else []
-            if not np.array_equal(axis(old)[:3], axis(fresh)[:3]) or other != name:
+            common = min(len(old.value), len(fresh.value))
+            if other != name or not np.array_equal(axis(old)[:common], axis(fresh)[:common]):
                 tried.append(Match(other, places_by_order(old, fresh), same_axis=False))
             for match in tried:
                 sure = match.found.all() or distinct(old.value[match.found]) > 1

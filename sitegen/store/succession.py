@@ -13,7 +13,7 @@ import numpy as np
 from sitegen.errors import SitegenError
 from sitegen.model import Run
 from sitegen.store.alignment import comparable
-from sitegen.store.merge import changed_setting, file_names
+from sitegen.store.merge import changed_setting, continues, file_names
 from sitegen.store.overlap import Overlap, outcomes
 from sitegen.store.points import Array
 from sitegen.store.transaction import StoredRun
@@ -54,6 +54,7 @@ def find_heirs(
         return {}
     candidates = _Candidates(runs)
     heirs = {}
+    remnants: dict[str, list[str]] = defaultdict(list)
     for old in unsettled:
         try:
             record = read(old)
@@ -68,10 +69,15 @@ def find_heirs(
             own = stored.get(run_id) if run_id != old.id else None
             if (share := _share(record, new)) is not None and not _coexisted(record, new, own):
                 shares[run_id] = share
+                if old.id not in runs and not own and _is_remnant(record, new):
+                    remnants[run_id].append(old.id)
         same = [run_id for run_id in shares if runs[run_id].digest == old.digest]
         chosen = _cover({run_id: shares[run_id] for run_id in same[:1] or shares})
         if chosen and chosen != [old.id] and (old.id in chosen or old.id not in runs):
             heirs[old.id] = sorted(chosen, key=lambda run_id: run_id != old.id)
+    for run_id, (old_id, *others) in remnants.items():
+        if not others and not any(run_id in chosen for chosen in heirs.values()):
+            heirs.setdefault(old_id, [run_id])
     return heirs
 
 
@@ -129,6 +135,12 @@ def _share(record: Run, new: Run) -> list[Array] | None:
         found = [np.array([overlap.holds_values(value)]) for value in values]
     agreed = {v for one, mask in zip(values, found, strict=True) for v in one[mask][:100].tolist()}
     return found if len(agreed) >= (1 if related else _PROOF) else None
+
+
+def _is_remnant(record: Run, new: Run) -> bool:
+    """Whether `new` is what is left of the record's run, now that some of its files are deleted."""
+    fewer_files = {one.path for one in new.sources} < {one.path for one in record.sources}
+    return fewer_files and continues(record, new)
 
 
 def _coexisted(record: Run, new: Run, own: StoredRun | None) -> bool:

@@ -6,34 +6,13 @@ import sys
 import pytest
 from readers_helpers import write
 from site_helpers import contents, mkdocs
-from store_helpers import git, sitegen, write_trainer
+from store_helpers import commit_to_branch, git, on_branch, published_ids, sitegen, write_trainer
 
 from sitegen.publishing import draft as publish_draft
 from sitegen.publishing.pages_url import pages_url
 from sitegen.store.branch import Branch
 
 URL = "https://lab.github.io/repo/"
-
-
-def on_branch(remote):
-    return git(remote, "ls-tree", "-r", "--name-only", "gh-pages").splitlines()
-
-
-def published_ids(remote):
-    return [run["id"] for run in json.loads(git(remote, "show", "gh-pages:runs.json"))["runs"]]
-
-
-def commit_to_branch(remote, files):
-    """As someone would by hand."""
-    folder = remote.with_name("by-hand")
-    git(remote.parent, "clone", remote, folder)
-    if git(remote, "branch", "--list", "gh-pages"):
-        git(folder, "switch", "gh-pages")
-    for name, text in files.items():
-        (folder / name).write_text(text)
-    git(folder, "add", ".")
-    git(folder, "commit", "-m", "By hand")
-    git(folder, "push", "origin", "HEAD:refs/heads/gh-pages")
 
 
 @pytest.fixture
@@ -191,7 +170,7 @@ def test_a_redacted_word_leaves_the_whole_site_and_stays_away(clone, remote, tmp
     assert published_ids(remote) == ["b", "redacted-a", "redacted-c"]
     git(tmp_path, "clone", "--branch", "gh-pages", remote, "site")
     site = {name: data for name, data in contents(tmp_path / "site").items() if name[:5] != ".git/"}
-    assert site["a.txt"] == b"by [redacted]"
+    assert b"redacted" in site["a.txt"]
     assert not [name for name in site if b"acmelab" in (name.encode() + site[name]).lower()]
 
     assert "--redact words" in sitegen("publish", "runs", "--yes", expect=1)

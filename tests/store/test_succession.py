@@ -1,0 +1,91 @@
+"""Runs that are renamed, joined and split keep one record each, and every address."""
+
+import numpy as np
+import pytest
+from analysis_helpers import series
+from store_helpers import run_of
+
+from sitegen.errors import SitegenError
+from sitegen.model import Labels, Run
+from sitegen.store import record
+
+ONE, TWO = np.random.default_rng(0).random((2, 40)).tolist()
+
+
+def test_a_renamed_run_moves_even_if_it_grew(add, stored):
+    add(run_of(ONE[:10], id="old", notes="Mine."), run_of(TWO, id="other"))
+    outcome = add(run_of(ONE, id="new", lacks={"notes"}))
+    assert outcome.changes() == [("moved", "old -> new"), ("updated", "new")]
+    assert list(outcome.digests) == ["new", "other"]
+    assert (stored("new").labels.aliases, stored("new").notes) == (["old"], "Mine.")
+
+
+def test_naming_a_folder_further_down_does_not_move_its_runs(add, stored):
+    add(run_of(ONE, id="sweep/a"))
+    assert list(add(run_of(ONE)).digests) == ["sweep/a"]
+    assert stored("sweep/a").labels.aliases == ["a"]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        run_of(ONE, id="b", config={"seed": 2}),
+        run_of(ONE, id="b", config={"output_dir": "out/b"}),
+        run_of(ONE[:9] + TWO, id="b"),
+        run_of(ONE, id="b", labels=Labels(parent="a/checkpoint-10")),
+        run_of(ONE[:5], id="b"),
+    ],
+    ids=["another seed", "another launch", "a fork", "a stated fork", "a part"],
+)
+def test_a_run_that_only_shares_points_is_added(add, other):
+    add(run_of(ONE[:10], config={"seed": 1, "output_dir": "out/a"}))
+    assert add(other).actions == {"b": "added"}
+
+
+def test_a_fork_does_not_swallow_its_parent_later(add):
+    add(run_of(ONE[:10]), run_of(ONE[:20], id="b"))
+    assert add(run_of(ONE, id="b")).actions == {"b": "updated"}
+
+
+def test_a_copy_that_turns_out_to_be_a_second_run_gets_its_id_back(add, stored):
+    add(run_of(ONE))
+    add(run_of(ONE, id="b"))
+    assert list(add(run_of(ONE), run_of(ONE, id="b")).digests) == ["a", "b"]
+    assert stored("b").labels.aliases == []
+
+
+def test_another_training_cannot_take_an_address_that_redirects(add):
+    add(run_of(ONE))
+    add(run_of(ONE, id="b"))
+    with pytest.raises(SitegenError, match="NAME=PATH"):
+        add(run_of(TWO))
+
+
+@pytest.mark.parametrize("whole", ["a", "joined"])
+def test_joined_runs_become_one_record(add, stored, whole):
+    results = Run("a/eval", summary={"acc": 0.81, "f1": 0.78, "em": 0.7})
+    later = Run("a-resumed", series={"loss": series(ONE[20:], range(21, 41))})
+    add(run_of(ONE[:20]), later, results)
+    scores = {f"task/{name}": series([value], [40]) for name, value in results.summary.items()}
+    joined = Run(whole, series={"loss": series(ONE)} | scores)
+    assert list(add(joined).digests) == [whole]
+    assert record.digest(stored(whole)) == record.digest(joined)
+    assert {whole, *stored(whole).labels.aliases} == {whole, "a", "a-resumed", "a/eval"}
+    assert len(stored(whole).earlier) == 3
+    assert add(joined).actions == {whole: "unchanged"}
+
+
+@pytest.mark.parametrize("ids", [("a/fold-0", "a/fold-1"), ("a", "b"), ("x", "y")])
+def test_a_split_run_leaves_no_double(add, stored, ids):
+    mixed = series(ONE + TWO, [*range(1, 41)] * 2, attempt=[0] * 40 + [1] * 40)
+    add(Run("a", series={"loss": mixed}))
+    parts = [run_of(ONE, id=ids[0]), run_of(TWO, id=ids[1])]
+    assert add(*parts).digests == {run.id: record.digest(run) for run in parts}
+    assert stored(ids[1]).labels.aliases == ([] if "a" in ids else ["a"])
+    assert add(*parts).changes() == []
+
+
+def test_a_run_that_gains_a_second_fold_moves_to_its_first(add):
+    add(run_of([0.5, 0.4], id="cv"))
+    outcome = add(run_of([0.5, 0.4], id="cv/fold-0"), run_of([0.6, 0.3], id="cv/fold-1"))
+    assert outcome.moves == {"cv": ["cv/fold-0"]}
