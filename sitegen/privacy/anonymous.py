@@ -13,7 +13,8 @@ _PUBLISHERS = word_set(
     openai-community deepseek-ai eleutherai huggingface huggingfacetb huggingfaceh4 allenai
     bigscience bigcode tiiuae stabilityai nvidia unsloth lerobot trl-lib timm distilbert
     sentence-transformers stanfordnlp pytorch ultralytics ale facebookresearch google-research
-    google-deepmind tensorflow lightning-ai dlr-rm farama-foundation open-mmlab docs papers library
+    google-deepmind tensorflow lightning-ai dlr-rm farama-foundation open-mmlab
+    docs papers library blog site authorize ref
     """
 )
 _IDENTIFYING_KEY = re.compile(
@@ -70,7 +71,9 @@ def mask_setting(key: str, value: str, found: Findings) -> str:
     if hub_name and hub_name["owner"].lower() in _PUBLISHERS:
         return value
     if (role := _IDENTIFYING_KEY.search(words)) and value not in ("", MASK, ID_MASK, "main"):
-        mask_identity(value, found)
+        mask_identity(value, own := Findings())
+        own.users |= own.linked
+        found.add(own)
         if role["commit"] and re.fullmatch("[0-9a-f]{7,64}", value):
             _note_commit(value, found)
         elif hub_name and not role["branch"]:
@@ -102,7 +105,8 @@ def _mask_url(match: re.Match[str], found: Findings) -> str:
     if _REFERENCE.match(match[0]) or (hosted and (hosted["owner"] or "").lower() in _PUBLISHERS):
         return match[0]
     if hosted:
-        found.users.update(filter(None, hosted.groups()))
+        found.users.update(filter(None, hosted.group("owner", "site")))
+        found.linked.update(filter(None, hosted.group("name", "page")))
     found.count += 1
     return MASK
 

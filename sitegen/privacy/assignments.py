@@ -16,7 +16,7 @@ _VALUE = re.compile(
     r"\\?\"(?P<double>[^\"\n]{0,4000}?)\\?\"|'(?P<single>[^'\n]{0,4000})'"
     r"|`(?P<code>[^`\n]{0,4000})`|(?P<bare>(?:(?![&;,][\w.-]{1,40}=)[^\s\"'`])+)"
 )
-_CALL = re.compile(r"[a-z_][a-z_.]*(?:\(|\[(?:$|-?\d+\]|[a-z]\]))|\$\(")
+_CALL = re.compile(r"(?:[A-Z]\w{0,60}\.)?[a-z_][a-z_.]*(?:\(|\[(?:$|-?\d+\]|[a-z]\]))|\$\(")
 _VARIABLE = re.compile(r"[A-Za-z]+(?:[_.][A-Za-z]+)+")
 _LONGEST_NAME = 300
 

@@ -51,6 +51,13 @@ def names_in(name: str, text: str, site: SiteMask) -> frozenset[str]:
     return document.scan.found.names()
 
 
+def names_in_address(url: str | None) -> frozenset[str]:
+    """Returns the account and the project in the address of the site or of its repository."""
+    scan = Scan(for_review=True)
+    scan.setting("repository", url)
+    return scan.found.names()
+
+
 class _Document:
     def __init__(self, site: SiteMask) -> None:
         self.site = site
@@ -126,7 +133,7 @@ class _Document:
 
         def mask(block: dict[str, Any]) -> dict[str, Any]:
             ways = {"runs": self.site.id, "id": self.site.id, "title": self.prose}
-            return {key: _map_texts(block[key], ways.get(key, self.words)) for key in block}
+            return {key: _map_texts(block[key], ways.get(key, self.site.metric)) for key in block}
 
         body = re.sub(f"(?m)^{re.escape(fence['indent'])}", "", fence["body"])
         masked = self.yaml(body, yaml.BaseLoader, mask)
@@ -181,7 +188,7 @@ class _Document:
                 return _bare(masked) if (masked := self.words(piece[0])) != piece[0] else piece[0]
             before = _KEY_BEFORE.search(text, max(0, piece.start() - 100), piece.start())
             string = self.value(before[1] or before[2] if before else "", piece["string"])
-            return piece["quote"] + string + piece["quote"]
+            return f"{piece['quote']}{string}{piece['quote']}"
 
         return _PYTHON.sub(replace, text)
 

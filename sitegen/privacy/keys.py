@@ -9,7 +9,15 @@ from typing import Literal
 from sitegen.privacy.words import ID_MASK, PLACEHOLDERS, Findings
 
 Kind = Literal[
-    "password", "token", "maybe token", "maybe key", "user", "maybe user", "host", "maybe host"
+    "password",
+    "token",
+    "maybe token",
+    "maybe key",
+    "user",
+    "maybe user",
+    "host",
+    "maybe host",
+    "endpoint",
 ]
 Judge = Callable[[str], Kind | None]
 
@@ -35,7 +43,8 @@ _ENDINGS: list[tuple[Kind | None, str]] = [
         "token",
         r"[a-z]*secrets?|credentials?|creds|auth|authorization|cookies?|webhook(?:_url)?",
     ),
-    ("token", r"(?:secrets|credentials|passwords|api_keys)_\w+|connection_string"),
+    ("token", rf"(?:secrets|credentials|passwords|api_keys)_(?!(?:{_ABOUT_A_SECRET})$)\w+"),
+    ("token", "connection_string"),
     ("token", rf"(?:{_SERVICES})_?(?:token|key|pat)s?(?:_\d+)?|access_key_id|^token|^pass"),
     ("token", rf"(?:auth|tokens?|keys?)_(?:{_SERVICES})"),
     (None, rf"(?:{_VOCABULARY})_token"),
@@ -46,6 +55,7 @@ _ENDINGS: list[tuple[Kind | None, str]] = [
     ("maybe user", r"authors?|owner|creator|(?:created|launched|submitted)_by"),
     ("host", r"hosts?|host_?names?|(?:node|computer|machine|server)_?name|node_?list|fqdn"),
     ("host", r"master_addr(?:ess)?|rdzv_endpoint"),
+    ("endpoint", "endpoint"),  # with no port, it mostly names a hosted model
     ("maybe host", r"node|servers?|machines?|addr|address|^workers?"),
     ("maybe host", r"^nodes|(?:slurm|cluster|compute|gpu|dist|ray|worker)_nodes"),
 ]
@@ -62,8 +72,11 @@ _TIERS = [
     for rules in (_ENDINGS, _INSIDE)
 ]
 _KEY_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
-# "<HUB_TOKEN>", "[PAD]", "${oc.env:TOKEN}", "$TOKEN" and "***" stand in for a value.
-_STAND_IN = re.compile(r"<[^<>]*>|\[[A-Z_]*\]|\$\{.*\}|\$[A-Z_]+|\*+|")
+# "<HUB_TOKEN>", "[PAD]", "${oc.env:TOKEN}", "$TOKEN", "***" and "YOUR_KEY" stand in for a value.
+_STAND_IN = re.compile(
+    r"<[^<>]*>|\[[A-Z_]*\]|\$?\{[^\"']*\}|\$[A-Z_]+|\*+|[a-z_-]{0,6}\.\.\.|str|"
+    r"(?i:\[?your(?:[ _-][a-z]+)*\]?)|"
+)
 _NUMBER = re.compile(r"[-+]?[\d.]{1,12}(?:e[-+]?\d+)?%?")
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z0-9+/=%_-]*[A-Za-z0-9]{16}[\w+/=%-]*")
 ACCOUNT = re.compile(r"[^\W\d][\w.@\\'-]*+(?:(?:,| and)? [^\W\da-z][\w.'-]*+){0,20}")
@@ -100,7 +113,7 @@ def secret_kind_of(key: str) -> Kind | None:
 
 
 def names_a_secret(text: str) -> bool:
-    """Whether text that may be no key at all, such as a list's item, is a secret's name."""
+    """Tells whether text that may be no key at all, such as a list's item, names a secret."""
     if not _NAME.fullmatch(text):
         return False
     kind = kind_of(text)
@@ -108,17 +121,17 @@ def names_a_secret(text: str) -> bool:
 
 
 def is_private(kind: Kind, value: str, found: Findings) -> bool:
-    """Whether a value under a key of this kind must go. If so, it is noted in `found`."""
+    """Tells whether a value under a key of this kind must go, and if so notes it in `found`."""
     if _STAND_IN.fullmatch(value) or value.lower() in ("none", "null", "true", "false"):
         return False
     if value.strip("[]") == ID_MASK or not _fits(kind, value):
         return False
     found.count += 1
     if kind in ("user", "maybe user"):
-        (found.users if kind == "user" else found.guesses).update(people(value))
-    elif kind in ("host", "maybe host"):
+        (found.users if kind == "user" else found.maybe_users).update(people(value))
+    elif kind in ("host", "maybe host", "endpoint"):
         hosts = (host.partition(":")[0] for host in value.split(","))
-        (found.hosts if kind == "host" else found.guesses).update(hosts)
+        (found.maybe_hosts if kind == "maybe host" else found.hosts).update(hosts)
     else:
         found.secrets.add(value)
     return True
@@ -147,4 +160,6 @@ def _fits(kind: Kind, value: str) -> bool:
         return bool(ACCOUNT.fullmatch(value)) and not _COLUMN.fullmatch(key_words(value))
     if not _HOSTS.fullmatch(value):
         return False
+    if kind == "endpoint":
+        return bool(re.search(r":\d{2,5}$", value))
     return kind == "host" or bool(_LIKE_A_HOST.match(value))

@@ -11,7 +11,7 @@ FENCE = re.compile(
     re.MULTILINE,
 )
 _LINK = re.compile(
-    rf"{FENCE.pattern}|`[^`\n]+`|<!--(?s:.{{0,20000}}?)-->"
+    rf"{FENCE.pattern}|`[^`\n]+`|<!--(?s:(?!<!--).)*?-->"
     r"|\]\([ \t]*+(?:<(?P<angled>[^<>\n]+)>"
     r"|(?P<inline>(?:[^\s()]|\([^\s()]{0,200}\)| (?![\"' ])){1,2000}+)(?=\s*[\"')]))"
     r"|^[ >]*+\[(?!\^)[^\]\n]{1,200}\]:[ \t]*+(?:<(?P<angled_defined>[^<>\n]+)>|(?P<defined>\S+))"

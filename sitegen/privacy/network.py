@@ -72,6 +72,7 @@ def _masked(match: re.Match[str], found: Findings) -> str:
 
 
 def mask_host(match: re.Match[str], found: Findings) -> str:
+    """Masks a host's name and learns it."""
     host = match["private"]
     if host.lower() in PLACEHOLDERS or host.startswith(ID_MASK):
         return match[0]
@@ -80,6 +81,7 @@ def mask_host(match: re.Match[str], found: Findings) -> str:
 
 
 def mask_user(match: re.Match[str], found: Findings) -> str:
+    """Masks a user's name and learns it."""
     if match["private"] == ID_MASK:
         return match[0]
     found.users.add(match["private"])
@@ -87,11 +89,13 @@ def mask_user(match: re.Match[str], found: Findings) -> str:
 
 
 def mask_secret(match: re.Match[str], found: Findings) -> str:
+    """Masks a secret and learns it."""
     found.secrets.add(match["private"])
     return _masked(match, found)
 
 
 def mask_login(match: re.Match[str], found: Findings) -> str:
+    """Masks the user and password of a URL, and learns the password."""
     if match["private"] in (MASK, "git"):
         return match[0]
     user, colon, password = match["private"].partition(":")
@@ -100,7 +104,7 @@ def mask_login(match: re.Match[str], found: Findings) -> str:
 
 
 def mask_server(match: re.Match[str], found: Findings) -> str:
-    """A URL in a setting names one of the user's servers, unless the host is a well-known one."""
+    """Masks the host of a URL in a setting, unless it is a well-known one."""
     is_network = any(_NETWORK_SCHEMES.fullmatch(part) for part in match["scheme"].split("+"))
     if not is_network or _PUBLIC.fullmatch(match["private"].lower()):
         return match[0]
@@ -108,7 +112,7 @@ def mask_server(match: re.Match[str], found: Findings) -> str:
 
 
 def mask_link(match: re.Match[str], found: Findings) -> str:
-    """A link in prose is meant to be followed, unless it leads into a private network."""
+    """Masks the host of a link in prose only if it lies in a private network."""
     host = match["private"].lower()
     on_the_web = match["scheme"] in ("http", "https") and "." in host
     if on_the_web and not (match["port"] or match["login"] or host.endswith(_INTERNAL)):
@@ -117,7 +121,7 @@ def mask_link(match: re.Match[str], found: Findings) -> str:
 
 
 def mask_email(match: re.Match[str], found: Findings) -> str:
-    """Also a login such as `jdoe@node7:~/runs`, but not `pass@1` or `model@main`."""
+    """Masks an e-mail address or a login such as `jdoe@node7:~`, but not `pass@1`."""
     name, domain = match["name"], match["domain"]
     *labels, last = domain.lower().split(".")
     before = match.string[max(0, match.start() - 40) : match.start()]
@@ -137,7 +141,7 @@ def mask_email(match: re.Match[str], found: Findings) -> str:
 
 
 def mask_domain(match: re.Match[str], found: Findings) -> str:
-    """`gpu7.example.org` is a machine; `model.encoder.net` is a setting."""
+    """Masks a machine such as `gpu7.example.org`, but not a setting like `model.encoder.net`."""
     host = match["private"]
     labels = host.split(".")
     numbered = not labels[0].isalpha() and not labels[0].isdigit()
@@ -150,6 +154,7 @@ def mask_domain(match: re.Match[str], found: Findings) -> str:
 
 
 def mask_address(match: re.Match[str], found: Findings) -> str:
+    """Masks an IP address, but not a version number or the machine's own loopback."""
     try:
         address = ipaddress.ip_address(match[0])
     except ValueError:

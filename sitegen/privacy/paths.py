@@ -45,8 +45,8 @@ _SEPARATOR = re.compile(rf"{_ANY_SLASH}+")
 _SURNAME = re.compile(r"(?: [A-Z][\w.'-]{0,30}+){1,3}(?=[\"']|\Z)")
 _MATHS = re.compile(r"\$\$.+?\$\$|\$(?!\s)[^$\n]+(?<!\s)\$|\\\(.+?\\\)|\\\[.+?\\\]", re.DOTALL)
 _LINK_BEFORE = ("](", "]: ", 'href="', 'src="')
-_HOMES = re.compile(r"homes?\d*|users\d*|u\d?|user|documents and settings", re.IGNORECASE)
-_TOP_HOMES = re.compile(r"\w{1,8}homes?\d*", re.IGNORECASE)
+_HOMES = re.compile(r"homes?\d*|users\d*|u\d?|documents and settings", re.IGNORECASE)
+_TOP_HOMES = re.compile(r"\w{1,8}homes?\d*|user", re.IGNORECASE)
 _FILE = re.compile(r".*\.(?:csv|tsv|json|jsonl|txt|parquet|npy|pkl|pt|yaml|dat)")
 _SYSTEM = re.compile(r"/(?:dev|bin|usr/bin|usr/local/bin)/[^/]*$|/(?:api|v\d)/")
 # `/train/loss` is a metric and `/blog/post` a page, so there only a disk's name starts a path.
@@ -97,7 +97,7 @@ def _shortened(
         return None
     if owner:
         at_the_top = depth <= 2 or (depth == 3 and bool(match["windows"]))
-        (found.users if at_the_top else found.guesses).update([owner, *owner.split()])
+        (found.users if at_the_top else found.maybe_users).update([owner, *owner.split()])
     elif len(parts) < 2 or not _is_a_path(match, parts, form):
         return None
     if path.startswith("\\\\"):
@@ -132,7 +132,8 @@ def _is_a_path(match: re.Match[str], parts: list[str], form: Form) -> bool:
     if _SYSTEM.match(match[0]) or text.endswith("..", 0, start):
         return False
     if not match["windows"]:
-        may_be_other = (form == "name" and start == 0) or text.endswith(_LINK_BEFORE, 0, start)
+        may_be_metric = form == "name" and text[start - 1 : start] in ("", "/")
+        may_be_other = may_be_metric or text.endswith(_LINK_BEFORE, 0, start)
         return not may_be_other or (len(parts) > 2 and bool(_DISKS.fullmatch(parts[0])))
     left = max(0, start - 300)
     formulas = _MATHS.finditer(text, left, match.end() + 300) if form == "prose" else ()

@@ -1,8 +1,10 @@
 """Removes what a picture's file says about its author, camera, place and source."""
 
 from io import BytesIO
+from typing import Any
 
 _ORIENTATION = 0x0112
+_SAME_QUALITY: dict[str, dict[str, Any]] = {"JPEG": {"quality": "keep"}, "WEBP": {"lossless": True}}
 _NEEDED_TO_DRAW = frozenset(
     """
     dpi gamma srgb chromaticity aspect interlace transparency background icc_profile jfif
@@ -27,7 +29,7 @@ def without_metadata(content: bytes) -> bytes:
     if orientation := picture.getexif().get(_ORIENTATION):
         exif[_ORIENTATION] = orientation
     picture.info = {key: picture.info[key] for key in picture.info.keys() & _NEEDED_TO_DRAW}
-    quality = {"JPEG": {"quality": "keep"}, "WEBP": {"lossless": True}}.get(str(picture.format), {})
+    quality = _SAME_QUALITY.get(picture.format or "", {})
     frames = getattr(picture, "is_animated", False)
     picture.save(saved := BytesIO(), picture.format, exif=exif, save_all=frames, **quality)
     return saved.getvalue()

@@ -20,6 +20,7 @@ from sitegen.privacy.words import (
     Words,
     chosen_words,
     distinctive,
+    unmarked,
     with_short_forms,
 )
 from sitegen.settings import Settings
@@ -51,13 +52,13 @@ def mask_run(run: Run, settings: Settings, *, stored: bool = False) -> Masked:
 
     run = rewrite(run, Masks(scan.text, scan.prose, scan_name, settings=scan.settings))
     # A user name can come to light late, in a file written at exit, and must not move a link.
-    host_like = found.hosts | {word for word in run.private_words if not word.isalpha()}
-    hosts = Words(distinctive(with_short_forms(host_like)))
+    host_like = {word for word in run.private_words if not word.isalpha()}
+    hosts = Words(distinctive(with_short_forms(found.hosts | found.maybe_hosts | host_like)))
     found.hosts |= run.private_words
     chosen = Words(fragments=chosen_words(settings))
     seen = "\n".join(dict.fromkeys(scan.seen))
     in_text = found.words(settings).within(seen)
-    in_names = found.words(settings, guesses=settings.anonymous).within(seen)
+    in_names = found.words(settings, for_names=True).within(seen)
     in_ids = Words(fragments=chosen.fragments | found.unmistakable_secrets())
 
     def text(value: str) -> str:
@@ -97,7 +98,7 @@ def mask_texts(texts: Iterable[str], names: Iterable[str], settings: Settings) -
     """Masks many texts, such as logged samples, by shape and with a run's `Masked.names`."""
     scan = Scan(settings.anonymous)
     masked = [scan.text(text, "prose") for text in texts]
-    scan.found.users.update(names)
+    scan.found.users.update(unmarked(names, linked=True))
     words = scan.found.words(settings).within("\n".join(masked))
     return [words.mask(text) for text in masked]
 

@@ -47,22 +47,25 @@ def rewrite(run: Run, masks: Masks) -> Run:
             return by_role[role](value)
         if value is None or isinstance(value, float | int):
             return value
-        if isinstance(value, list | tuple):
+        if isinstance(value, list | tuple | set):
             return [visit(item, role) for item in value]
         if isinstance(value, dict):
             if role == "settings" and masks.settings:
                 return masks.settings(value)
             return map_dict(value, name, lambda _, item: visit(item, role))
-        if is_dataclass(value) and (roles := _masked_fields(type(value))):
+        if roles := _masked_fields(value.__class__):
             changes = {key: visit(getattr(value, key), role) for key, role in roles}
-            return replace(value, **changes)  # type: ignore[type-var]
+            return replace(value, **changes)
         return value
 
-    return visit(run, "nested")
+    masked: Run = visit(run, "nested")
+    return masked
 
 
 @cache
 def _masked_fields(kind: type) -> list[tuple[str, Role]]:
+    if not is_dataclass(kind):
+        return []
     roles = ROLES.get(kind, {})
     if unknown := [field.name for field in fields(kind) if field.name not in roles]:
         raise SitegenError(

@@ -1,13 +1,13 @@
 """Masks the names that any run or write-up gave away from everything else on the site."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from copy import copy
 
 from sitegen.model import Run
 from sitegen.privacy import paths
 from sitegen.privacy.rewrite import Masks, rewrite
-from sitegen.privacy.words import ID_MASK, Words, chosen_words, distinctive, letters
+from sitegen.privacy.words import ID_MASK, Words, chosen_words, letters, unmarked
 from sitegen.settings import Settings
 
 
@@ -18,10 +18,11 @@ class SiteMask:
     digest would depend on the runs beside it.
     """
 
-    def __init__(self, settings: Settings, names: Iterable[str] = (), ids: Iterable[str] = ()):
+    def __init__(self, settings: Settings, names: Collection[str] = (), ids: Iterable[str] = ()):
         self.settings = settings
         self.removes = bool(settings.anonymous or settings.redact)
-        self.words = Words(distinctive(names), chosen_words(settings))
+        self.words = Words(unmarked(names, linked=True), chosen_words(settings))
+        self._in_names = Words(unmarked(names, linked=False), self.words.fragments)
         # A reviewer could test a guess at a path against its plain hash.
         secret = "\n".join(sorted(self.words.names)) if settings.anonymous else ""
         self._salt = secret and hashlib.sha256(ascii(secret).encode()).hexdigest()
@@ -38,15 +39,18 @@ class SiteMask:
             return None
         narrow = copy(self)
         narrow.words = Words(present, self.words.fragments)
+        in_names = self._in_names.find("\n".join(present)) if self.settings.anonymous else ()
+        narrow._in_names = Words(frozenset(in_names), self.words.fragments)
         return narrow
 
     def key(self) -> bytes:
         """Returns bytes that change whenever the mask's effect may."""
-        return ascii((sorted(self.words.names), self._salt, self._stand_ins)).encode()
+        names = sorted(self.words.names), sorted(self._in_names.names)
+        return ascii((names, self._salt, self._stand_ins)).encode()
 
     def run(self, run: Run) -> Run:
         """Returns the run, which `mask_run` has masked, without the site's names."""
-        name = self.without_names if self.settings.anonymous else str
+        name = self.metric if self.settings.anonymous else str
         masked = rewrite(run, Masks(self.without_names, self.without_names, name, self.id))
         if not self.settings.anonymous:
             masked.labels.path = run.labels.path
@@ -59,4 +63,11 @@ class SiteMask:
 
     def without_names(self, text: str) -> str:
         """Masks the site's names in text that has been masked by shape."""
-        return self.words.mask(paths.salted(text, self._salt) if self._salt else text)
+        return self.words.mask(self._salted(text))
+
+    def metric(self, name: str) -> str:
+        """Masks the site's names in the name of a metric or a setting."""
+        return self._in_names.mask(self._salted(name))
+
+    def _salted(self, text: str) -> str:
+        return paths.salted(text, self._salt) if self._salt else text

@@ -10,28 +10,36 @@ _SHAPES = [
     (r"[sr]k_(?:live|test|prod)_|sm_[aps]at_|FLW(?:SEC|PUB)K(?:_TEST)?-", _LETTERS, 10),
     (r"sk-|ico-|pplx-|xai-|p8e-|AGE-SECRET-KEY-1|dp\.(?:pt|st|sa|ct)\.|glsa_", _LETTERS, 20),
     (r"sk-(?:proj|ant|svcacct|admin|or|lf)-|github_pat_|wandb_v1_|nvapi-|pypi-AgE", _WORD, 16),
-    (r"AIza|ya29\.|GOCSPX-|(?:xoxe\.)?xox[abeoprs]-|xapp-\d-|lsv2_(?:pt|sk)_|KGAT_", _WORD, 16),
+    (r"AIza|ya29\.|GOCSPX-|lsv2_(?:pt|sk)_|KGAT_", _WORD, 16),
+    (r"(?:xoxe\.)?xox[abeoprs]-|xapp-\d-", _WORD, 8),
     (r"gl(?:pat|cbt|dt|ffct|ft|imt|agent|oas|ptt|rt|soat)-|GR1348941", r"(?:[\w-]|\.(?=\w))", 20),
-    (r"hv[sb]\.|HRKU-|PMAK-|fio-u-|sha256~|tgp_v1_|fo1_|tk-us-|sq0(?:atp|csp)-", _WORD, 22),
-    (r"duffel_(?:test|live)_|xkeysib-|bedrock-api-key-|sntry[su]_|ops_eyJ|glc_", _BASE64, 28),
-    (r"pscale_(?:tkn|oauth|pw)_|dt0c01\.|SG\.(?=[\w-]{16,32}\.)", r"(?:[\w=-]|\.(?=\w))", 32),
+    (r"hv[sb]\.|HRKU-|PMAK-|sha256~|tgp_v1_|fo1_|tk-us-|sq0(?:atp|csp)-|EAAA", _WORD, 22),
+    (
+        r"duffel_(?:test|live)_|xkeysib-|fio-u-|bedrock-api-key-|sntry[su]_|ops_eyJ|glc_",
+        _BASE64,
+        28,
+    ),
+    (r"pscale_(?:tkn|oauth|pw)_|dt0c01\.|SG\.(?=[\w.=-]{66})", r"(?:[\w=-]|\.(?=[\w.=-]))", 32),
     (r"do[opr]_v1_|pul-|rubygems_|shp(?:at|ca|pa|ss)_|shippo_(?:live|test)_|dapi|SK", _HEX, 32),
     (r"s-s4t2(?:ud|af)-|sgp_(?:local_|[0-9a-fA-F]{16}_)?|v1\.0-[0-9a-f]{24}-", _HEX, 40),
     (r"AKIA|ASIA|ABIA|ACCA|A3T[A-Z0-9]|API-(?=[A-Z0-9]{26})", "[A-Z0-9]", 16),
-    (r"AKCp|cmVmd|EZ[AT]K|EAA[MCA]|eyJrIjoi", _LETTERS, 50),
+    (r"AKCp|cmVmd|EZ[AT]K|EAA[MC]|eyJrIjoi", _LETTERS, 50),
     (r"ABSK|fm[12][ar]?_|ZXlK", _BASE64, 100),
     (r"LTAI(?=\w{20}\b)|4b1d(?=\w{38}\b)(?=\w*[G-Z])|s\.(?=\w{24}\b)(?=\w*\d)", _LETTERS, 20),
 ]
 _WHOLE = [
     r"(?:bot)?\d{8,10}:AA[\w-]{30,}",  # Telegram
     r"(?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*",  # a JSON web token
+    r"\d{15,16}[|%](?=\w{0,26}[a-z])[\w-]{27,40}",  # Facebook
     r"A3-[A-Z0-9]{6}(?:-[A-Z0-9]{5,11}){4,5}",  # 1Password
     r"pat\w{14}\.[0-9a-f]{64}",  # Airtable
     r"[ps]at\.[\w-]{22}\.\w{24}\.\w{20}",  # Harness
     r"(?:sc|ext|scauth|authress)_\w{5,30}\.\w{4,6}\.acc[\w-]{10,33}\.[\w+/=-]{30,}",  # Authress
 ]
+# A few plain words in a row are a name, whatever they begin with.
 TOKEN = re.compile(
-    r"(?<![A-Za-z0-9])(?=[\w.~-]{10}|\d{8,10}:|bot\d)(?P<private>(?:"
+    r"(?<![A-Za-z0-9])(?=[\w.~+/=:-]{12})(?!(?:[a-z]{1,15}+\d?[_-]){3,30}+[a-z]{1,15}+\d?\b)"
+    r"(?P<private>(?:"
     + "|".join([*(f"(?:{prefix}){rest}{{{least},}}" for prefix, rest, least in _SHAPES), *_WHOLE])
     + r")[\w-]*)",
     re.ASCII,
@@ -50,13 +58,14 @@ PRIVATE_KEY = re.compile(
     re.DOTALL,
 )
 _CUES = {
-    "uthorization": r"\b[Aa]uthorization\W{1,4}(?i:basic|token|bearer|api-?key) +",
+    "uthorization": r"\b[Aa]uthorization\W{1,4}(?i:basic|token|bearer|api-?key)[ \t]+",
     "Bearer": r"\bBearer +(?![a-z]{1,15}\b)",
     "login": r"wandb login +(?:--\w+ +)?(?=[\w-]{20})|\blogin (?:\S{1,200} ){0,6}?-p[ =]",
     "sshpass": r"sshpass -p ?",
     "mysql": r"\bmysql\w* (?:\S{1,200} ){0,6}?-p",
     "curl": r"curl (?:\S{1,200} ){0,12}?(?:-u|--user)[ =][\"']?(?=[^\s:]{0,200}:)",
     "hook": r"hooks\.slack\.com/\w+/|/api/webhooks/|\.webhook\.office\.com/webhookb2/",
+    'Password"': r'key="\w{0,20}Password"\s{1,40}value="',
     "_gitlab_session": "_gitlab_session=",
     " ": r"\b(?=[PpTtAaSs])(?i:password|token|api key|secret) (?:is |was )?(?=[\w!#$%&*+/@-]{8})"
     r"(?:(?<=is )|(?<=was )|(?=[A-Za-z0-9]{16}))(?=[\w!#$%&*+/@-]{0,40}\d)",

@@ -11,6 +11,7 @@ from sitegen.settings import Settings
 
 MASK = "[redacted]"
 ID_MASK = "redacted"  # brackets would not survive in a link
+LINKED = "link:"
 _FEW_WORDS = 64  # up to here, a plain search for each is quicker than one pattern for all
 
 
@@ -52,7 +53,8 @@ _ORDINARY = PLACEHOLDERS | word_set(
     swin resnet unet yolo mamba whisper ppo dqn sac dpo grpo sft rnn cnn gan vae mlp llm nlp net
     imagenet coco voc mnist cifar celeba kitti cityscapes nuscenes laion pile wiki wikitext squad
     glue librispeech atari kinetics accuracy acc return error metric metrics baseline ablation
-    sweep debug paper latest a10 a40 a100 h100 h200 v100 l40 dgx
+    sweep debug paper latest
+    post posts blog site page pages a10 a40 a100 h100 h200 v100 l40 dgx
     """
 )
 
@@ -61,14 +63,17 @@ _ORDINARY = PLACEHOLDERS | word_set(
 class Findings:
     """How much was masked, and which names it gave away.
 
-    `guesses` may be harmless words, as under the key `user`, so they never change the name of a
-    metric or a setting.
+    The `maybe_` names are guesses, as under the key `user`, so they change the name of a metric or
+    a setting only on an anonymous site. `linked` holds the names of repositories that a text links
+    to. Most are other people's tools, such as vllm, so they never change one.
     """
 
     count: int = 0
     users: set[str] = field(default_factory=set)
     hosts: set[str] = field(default_factory=set)
-    guesses: set[str] = field(default_factory=set)
+    maybe_users: set[str] = field(default_factory=set)
+    maybe_hosts: set[str] = field(default_factory=set)
+    linked: set[str] = field(default_factory=set)
     secrets: set[str] = field(default_factory=set)
 
     def add(self, other: "Findings") -> None:
@@ -76,22 +81,31 @@ class Findings:
         self.count += other.count
         self.users |= other.users
         self.hosts |= other.hosts
-        self.guesses |= other.guesses
+        self.maybe_users |= other.maybe_users
+        self.maybe_hosts |= other.maybe_hosts
+        self.linked |= other.linked
         self.secrets |= other.secrets
 
     def names(self, *, guesses: bool = True) -> frozenset[str]:
-        """Returns the names that can be masked anywhere."""
-        unsure = self.guesses if guesses else set()
-        return distinctive(with_short_forms(self.hosts) | self.users | unsure)
+        """Returns the names that can be masked anywhere, with LINKED before each linked one."""
+        unsure = self.maybe_users | with_short_forms(self.maybe_hosts) if guesses else set()
+        names = distinctive(with_short_forms(self.hosts) | self.users | unsure)
+        return names | {LINKED + name for name in distinctive(self.linked)}
 
     def unmistakable_secrets(self) -> frozenset[str]:
         """Returns the secrets to mask anywhere. One such as "basic" goes under its key only."""
         return distinctive(s for s in self.secrets if len(s) >= (12 if s.isalpha() else 6))
 
-    def words(self, settings: Settings, *, guesses: bool = True) -> "Words":
-        """Returns all that was learned, and the words that the user chose."""
+    def words(self, settings: Settings, *, for_names: bool = False) -> "Words":
+        """Returns what to mask in text, or else in the names of metrics and settings."""
+        names = self.names(guesses=settings.anonymous or not for_names)
         fragments = chosen_words(settings) | self.unmistakable_secrets()
-        return Words(self.names(guesses=guesses), fragments)
+        return Words(unmarked(names, linked=not for_names), fragments)
+
+
+def unmarked(names: Iterable[str], *, linked: bool) -> frozenset[str]:
+    """Turns `Findings.names` into plain words, with or without the linked ones."""
+    return distinctive(n.removeprefix(LINKED) for n in names if linked or not n.startswith(LINKED))
 
 
 def chosen_words(settings: Settings) -> frozenset[str]:

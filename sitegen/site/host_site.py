@@ -9,7 +9,7 @@ from mkdocs.structure.files import File, Files
 from sitegen.decode.text import decode
 from sitegen.errors import SitegenError
 from sitegen.privacy import links
-from sitegen.privacy.documents import mask_document, names_in
+from sitegen.privacy.documents import mask_document, names_in, names_in_address
 from sitegen.privacy.files import mask_file, names_in_file
 from sitegen.privacy.keys import people
 from sitegen.privacy.site_wide import SiteMask
@@ -25,12 +25,11 @@ def names(files: Files, config: MkDocsConfig, settings: Settings) -> frozenset[s
     if not settings.anonymous:
         return frozenset()
     alone = SiteMask(settings)
-    stated = [
-        *(config[key] for key in ("site_url", *_REPOSITORY, *_TEXTS)),
-        settings.site_url,
-        config.extra,
-    ]
+    stated = [*(config[key] for key in _TEXTS), config.extra]
     found = names_in("mkdocs.txt", "\n".join(map(str, stated)), alone)
+    found = found.union(
+        *map(names_in_address, (config.site_url, config.repo_url, settings.site_url))
+    )
     in_files = (names_in_file(path, alone) for _, path in _own(files, config))
     return found.union(people(config.site_author or ""), *in_files)
 

@@ -7,13 +7,11 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote, unquote
 
-from mkdocs.utils import meta
-
 from sitegen.decode.text import decode
 from sitegen.errors import SitegenError
 from sitegen.pipeline import paths_of
 from sitegen.privacy import files, links
-from sitegen.privacy.documents import mask_document, names_in
+from sitegen.privacy.documents import mask_document, names_in, names_in_address
 from sitegen.privacy.site_wide import SiteMask
 from sitegen.report.embeds import Embeds
 from sitegen.settings import Settings
@@ -29,7 +27,9 @@ def names(settings: Settings) -> frozenset[str]:
     if not settings.anonymous:
         return frozenset()
     alone = SiteMask(settings)
-    found = names_in(INTRODUCTION, f"{settings.title or ''}\n\n{settings.site_url or ''}", alone)
+    found = names_in(INTRODUCTION, settings.title or "", alone) | names_in_address(
+        settings.site_url
+    )
     return found.union(*(files.names_in_file(path, alone) for path in _files(settings).values()))
 
 
@@ -124,6 +124,8 @@ def titles(sources: dict[str, bytes]) -> list[tuple[str, str]]:
 
 def _title(page: str) -> str:
     """The title in the front matter, or else the first top heading outside code."""
+    from mkdocs.utils import meta  # slow to import
+
     markdown, front_matter = meta.get_data(page)
     if front_matter.get("title"):
         return str(front_matter["title"])

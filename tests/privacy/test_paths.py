@@ -27,6 +27,7 @@ SHORTENED = {
     "/vast/jdoe/warmup/checkpoint-200/model.bin": "^/warmup/checkpoint-200/model.bin",
     "/vast/jdoe/runs/exp-7/weights/best.pt": "^/exp-7/weights/best.pt",
     "/home/jdoe/proj/data/train.jsonl": "^/data/train.jsonl",
+    "/mnt/store/user/cubes_50": "^/cubes_50",
     "/scratch/adam/train": "^/train",
     "/Users/jane.doe": "^",
     r"C:\Users\Jane Doe": "^",
@@ -118,7 +119,7 @@ def test_a_checkpoint_is_seen_to_lie_in_its_run():
     ],
 )
 def test_metric_and_setting_names_survive(config):
-    names = ["acc_Clipart", "win_rate/gpt-4o", "user_id", "/train/loss/total"]
+    names = ["acc_Clipart", "win_rate/gpt-4o", "user_id", "/train/loss/total", "a//b/c/d"]
     run = Run("a", series={name: series([1]) for name in names}, config=dict.fromkeys(names, 1))
     run.config |= config
     masked = redact(run, Settings())[0]

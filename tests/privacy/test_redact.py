@@ -115,7 +115,7 @@ def test_keys_mask_their_values(key):
         *[("tokenizer", "bert-base"), ("eos_token_id", "2"), ("pooling_token", "cls")],
         *[("max_token", "4096"), ("image_key", "observation.images.top"), ("num_user", 943)],
         *[("cudnn", "8.9.2.26"), ("host", "localhost"), ("node", "relu"), ("forward_pass", "a")],
-        *[("betas", [0.9, 0.95]), ("roles.user", "human")],
+        *[("betas", [0.9, 0.95]), ("roles.user", "human"), ("endpoint", "gpt-4o")],
         *[("api_key_env", "OPENAI_API_KEY"), ("auth_type", "oauth2-code"), ("nodes", "128,64")],
         *[("return_nodes", ["layer1"]), ("machine", "x86_64"), ("token_mixer", "pool-3x3-avg")],
         *[("columns", ["token", "lemma", "user", "item"]), ("key_value_heads", "8")],
@@ -129,7 +129,7 @@ def test_ordinary_settings_stay(key, value):
     ("key", "value"),
     [
         *[("auth.pass", "hunter2"), ("auth.entity", "jdoe"), ("keys.pass", "abc")],
-        *[("node", "9fe3a1b2c3d4"), ("server", "3090-a")],
+        *[("node", "9fe3a1b2c3d4"), ("server", "3090-a"), ("endpoint", "gpu7:8000")],
     ],
 )
 def test_short_values_and_hosts_that_begin_with_a_digit_go(key, value):
@@ -231,6 +231,7 @@ def test_ids():
     sources = [SourceFile("events.out.tfevents.1.gpu-7.2.0", "tensorboard")]
     run = Run("jdoe/on-gpu-7", config={"out": "/home/jdoe/x"}, sources=sources)
     assert redact(run, DEFAULT)[0].id == "jdoe/on-redacted-7434"
+    assert redact(Run("on-gpu-7", config={"node": "gpu-7"}), DEFAULT)[0].id == "on-redacted-7434"
     assert redact(run, ANONYMOUS)[0].id == "redacted/on-redacted-7434"
 
 

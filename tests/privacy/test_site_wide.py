@@ -110,3 +110,11 @@ def test_many_texts_are_masked_with_the_names_of_their_run():
     names = mask_run(Run("a", config={"out": "/home/jdoe/x"}), Settings()).names
     masked = mask_texts(["Hi JDoe", f"use {TOKEN}", "2 + 2"], names, Settings())
     assert masked == ["Hi [redacted]", "use [redacted]", "2 + 2"]
+
+
+def test_a_linked_repository_goes_from_values_but_renames_no_setting(tmp_path):
+    table_run(tmp_path / "a", {"use_vllm": True, "engine": "vllm"}, step=[1], vllm_time=[2])
+    write(table_run(tmp_path / "b", step=[1], loss=[2]) / "notes.md", "github.com/someone/vllm")
+    run = pipeline.collect(Settings((str(tmp_path),), anonymous=True)).load("a")
+    assert run.config == {"use_vllm": True, "engine": "[redacted]"}
+    assert list(run.series) == ["vllm_time"]
