@@ -29,5 +29,9 @@ def run_of(metrics, id="run", **facts):
     return Run(id, series=made, **facts)
 
 
+def analysis_of(metrics, settings=None, **facts):
+    return analyse(run_of(metrics, **facts), settings or Settings())
+
+
 def card_of(metrics, id="run", settings=None, **facts):
     return analyse(run_of(metrics, id, **facts), settings or Settings()).card

@@ -1,7 +1,7 @@
 """The one analysis of a run, from which every output reads its conclusions."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,156 +10,177 @@ import numpy as np
 
 from sitegen.analysis.checkpoints import CheckpointTable, checkpoint_table
 from sitegen.analysis.config import SEED_IN_NAME, stated_seed
-from sitegen.analysis.curves import Curve, attempt_note, curves, main_attempt, main_unit, points_of
+from sitegen.analysis.curves import Curve, curves, is_result
 from sitegen.analysis.cut import cut
-from sitegen.analysis.findings import findings
+from sitegen.analysis.findings import Evidence, findings
 from sitegen.analysis.formatting import nearest
-from sitegen.analysis.headline import describe, headline_curve, without_series
+from sitegen.analysis.headline import describe, headline_curve, rank
+from sitegen.analysis.instability import divergence
 from sitegen.analysis.layout import Layout, layout
-from sitegen.analysis.results import Card, Headline, Point, Progress, Score
-from sitegen.analysis.score import score
-from sitegen.analysis.spellings import renamed, shown_names
+from sitegen.analysis.progress import main_unit, progress
+from sitegen.analysis.restarts import DeadEnds, Restart, attempt_note, restarts
+from sitegen.analysis.results import Card, Finding, Headline, Point, Score, ScoreHistory
+from sitegen.analysis.score import score, score_history
 from sitegen.analysis.stats import Stats, metric_stats
 from sitegen.analysis.thin import sparkline
+from sitegen.analysis.view import View, view_of
 from sitegen.errors import Unmatched
-from sitegen.model import Floats, Plan, Run, Unit
+from sitegen.model import Run
 from sitegen.settings import Settings
 
 
 @dataclass(eq=False)
 class Analysis:
-    """All that is concluded of one run. What only its own page needs is worked out on demand."""
+    """All that is concluded of one run. Each conclusion is drawn once, when it is first needed."""
 
+    recorded: Run  # as it was read
     run: Run  # as it is shown: cut at `until`, and with the names that the user gave metrics
-    card: Card
-    curves: dict[str, Curve]  # the series, and the values that only checkpoints or the summary hold
+    settings: Settings
+    attempt: int  # the main attempt's number
+    every_curve: dict[str, Curve]  # with those that only another attempt logged
+    curves: dict[str, Curve]  # the main attempt's series, checkpoint values and final results
+    lead: Curve | None  # the headline's
 
+    @cached_property
+    @np.errstate(all="ignore")  # diverged runs hold values whose squares overflow
+    def card(self) -> Card:
+        """The run at a glance."""
+        run, lead, current = self.run, self.lead, self.curves
+        logged = [curve for curve in current.values() if curve.logged]
+        diverged = divergence(logged)
+        reached = progress(run, logged, self.attempt, self._dead_ends)
+        headline, history = None, ScoreHistory()
+        if lead:
+            headline = describe(lead, self.settings.score or run.labels.score, diverged)
+            history = score_history(lead, headline.score.rule, self._onset(lead, diverged))
+        evidence = Evidence(
+            run, self.recorded, logged, lead, diverged, reached, self.restarts, self.attempt_note
+        )
+        remarks = findings(evidence, lambda: self.checkpoints)
+        settings = self.settings
+        seed = stated_seed(run)
+        return Card(
+            id=run.id,
+            path=run.path,
+            name=run.labels.title or run.path,
+            formats=run.formats,
+            trainer=run.trainer,
+            status=run.end.status,
+            headline=headline,
+            findings=remarks,
+            progress=reached,
+            started=run.started,
+            duration=run.duration,
+            config=run.config,
+            seed=seed or next(reversed(SEED_IN_NAME.findall(run.path)), None),
+            tags=run.labels.tags,
+            group="" if isinstance(run.labels.group, bool) else run.labels.group,
+            spark=sparkline(lead.trusted[np.isfinite(lead.trusted)]) if lead else [],
+            seed_stated=seed is not None,
+            last={name: float(curve.trusted[-1]) for name, curve in current.items()},
+            units={name: curve.unit for name, curve in current.items() if curve.logged},
+            model=str(run.provenance.get("model", "")),
+            notes=run.notes,
+            aliases=run.labels.aliases,
+            folder_titles=run.labels.folder_titles,
+            task=settings.task or run.labels.task,
+            method=settings.method or run.labels.method,
+            learning_rate=_highest_learning_rate(current.values()),
+            score_history=history,
+        )
+
+    @np.errstate(all="ignore")
     def score_at(self, step: int) -> Score | None:
-        """Returns the headline's score as it stood at a step, which counts in the headline's unit.
+        """Returns the headline's score as it stood at any step, in the headline's unit.
 
         The value is None if the run had no point by then, or had already diverged.
         """
         headline = self.card.headline
-        if headline is None:
+        if headline is None or self.lead is None:
             return None
-        for finding in self.card.findings:
-            if finding.kind == "diverged" and finding.metric:
-                comparable = self.curves[finding.metric].unit == headline.unit
-                if not comparable or finding.step is None or finding.step <= step:
-                    return Score(headline.score.rule, None)
-        return score(self.curves[headline.metric], headline.score.rule, step)
+        diverged = next((one for one in self.card.findings if one.kind == "diverged"), None)
+        if step >= self._onset(self.lead, diverged):
+            return Score(headline.score.rule, None)
+        return score(self.lead, headline.score.rule, step)
+
+    @cached_property
+    def results(self) -> list[Curve]:
+        """The curves that people judge a run by: the headline, then from the most telling on."""
+        found = (curve for curve in self.curves.values() if curve is self.lead or is_result(curve))
+        return sorted(found, key=lambda curve: (curve is not self.lead, rank(curve)))
+
+    @cached_property
+    def test_results(self) -> dict[str, float]:
+        """The values measured once on a test split. A run with no curves gives its other values."""
+        return {
+            name: float(curve.value[0])
+            for name, curve in self.curves.items()
+            if len(curve.value) == 1
+            and (curve.split == "test" or (curve.final and not self.run.series))
+            and curve.meaning.kind != "system"
+        }
 
     @cached_property
     def stats(self) -> dict[str, Stats]:
-        return metric_stats(self.run)
+        """The figures of each series."""
+        return metric_stats(curve for curve in self.every_curve.values() if curve.logged)
 
     @cached_property
     def layout(self) -> Layout:
-        return layout(self.run, self.card.headline.metric if self.card.headline else None)
+        """Where each series stands on the run's page."""
+        return layout(self.run, self.every_curve, self.lead.name if self.lead else None)
 
     @cached_property
     def checkpoints(self) -> CheckpointTable:
-        return checkpoint_table(self.run, self.card.headline)
+        """How good each saved model was."""
+        return checkpoint_table(self.run, self.curves, self.lead, self.attempt, self._dead_ends)
+
+    @cached_property
+    def restarts(self) -> list[Restart]:
+        """Each resume from an earlier step, and each fresh start."""
+        return restarts(self.run)
 
     @cached_property
     def attempt_note(self) -> str:
-        return attempt_note(self.run)
+        """Says which attempt the figures come from. It is empty for a run with one attempt."""
+        return attempt_note(self.run, self.attempt) if self.restarts else ""
+
+    @cached_property
+    def _dead_ends(self) -> DeadEnds:
+        return DeadEnds.of(self.run)
+
+    def _onset(self, lead: Curve, diverged: Finding | None) -> float:
+        """Returns the headline's step from which the run had diverged, or the first if unknown."""
+        if diverged is None:
+            return math.inf
+        if diverged.step is None or self.curves[diverged.metric or ""].unit != lead.unit:
+            return -math.inf
+        return diverged.step
 
 
-# Diverged runs hold values whose squares and differences overflow.
 @np.errstate(all="ignore")
 def analyse(run: Run, settings: Settings) -> Analysis:
     """Draws every conclusion that rests on this run alone."""
-    run = renamed(run, shown_names(run))
-    if settings.until is not None:
-        whole = headline_curve(run, curves(run), settings)
-        unit = whole.unit if whole and whole.step is not None else main_unit(run)
-        run = cut(run, settings.until, unit, main_attempt(run))
-    found = curves(run)
-    every_curve = without_series(run) | found
-    lead = headline_curve(run, found, settings)
-    progress = _progress(run, found)
-    headline = describe(lead, settings.score or run.labels.score) if lead else None
-    remarks = findings(run, found, lead, headline, progress)
-    if headline and any(finding.kind == "diverged" for finding in remarks):
-        headline = replace(headline, diverged=True, recent_mean=None, recent_count=0)
-    if headline and headline.diverged:
-        headline.score.value = None
-    seed = stated_seed(run)
-    card = Card(
-        id=run.id,
-        path=run.path,
-        name=run.labels.title or run.path,
-        formats=run.formats,
-        trainer=run.trainer,
-        status=run.end.status,
-        headline=headline,
-        findings=remarks,
-        progress=progress,
-        started=run.started,
-        duration=run.duration,
-        config=run.config,
-        seed=seed or next(reversed(SEED_IN_NAME.findall(run.path)), None),
-        tags=run.labels.tags,
-        group="" if isinstance(run.labels.group, bool) else run.labels.group,
-        spark=sparkline(lead.trusted[np.isfinite(lead.trusted)]) if lead else [],
-        seed_stated=seed is not None,
-        last={name: float(curve.trusted[-1]) for name, curve in every_curve.items()},
-        units={name: series.unit for name, series in run.series.items()},
-        model=str(run.provenance.get("model", "")),
-        notes=run.notes,
-        aliases=run.labels.aliases,
-        folder_titles=run.labels.folder_titles,
-        task=settings.task or run.labels.task,
-        method=settings.method or run.labels.method,
-    )
-    return Analysis(run, card, every_curve)
+    view = view_of(run)
+    whole = _analysis(run, view, settings)
+    if settings.until is None:
+        return whole
+    lead = whole.lead
+    unit = lead.unit if lead and lead.step is not None else main_unit(view.run)
+    shorter = cut(view.run, settings.until, unit, view.attempt)
+    return whole if shorter is view.run else _analysis(run, replace(view, run=shorter), settings)
 
 
-def _progress(run: Run, found: dict[str, Curve]) -> Progress | None:
-    """The furthest step that any file shows, in the plan's unit if the run counts in it."""
-    attempt = main_attempt(run)
-    stepped = [c for c in found.values() if c.step is not None and c.in_main_attempt]
-    ends = [
-        (curve.unit, _steps_done(curve.step, curve.unit, run.plan))
-        for curve in stepped
-        if curve.step is not None
-    ]
-    ends += [
-        (c.unit, c.step) for c in run.checkpoints if c.step is not None and c.attempt == attempt
-    ]
-    if run.end.step is not None:
-        ends.append((run.end.unit, run.end.step))
-    if not ends:
-        return None
-    units = [unit for unit, _ in ends]
-    unit = next(u for u in (run.plan and run.plan.unit, main_unit(run), units[0]) if u in units)
-    assert unit is not None
-    return Progress(
-        step=max(step for own, step in ends if own == unit),
-        unit=unit,
-        planned=run.plan.steps if run.plan and run.plan.unit == unit else None,
-        epochs=None if unit == "epoch" else _epochs(run, stepped, attempt),
-    )
+def _analysis(recorded: Run, view: View, settings: Settings) -> Analysis:
+    found = curves(view)
+    current = {name: curve for name, curve in found.items() if curve.in_main_attempt}
+    lead = headline_curve(view, current, settings)
+    return Analysis(recorded, view.run, settings, view.attempt, found, current, lead)
 
 
-def _steps_done(step: Floats, unit: Unit, plan: Plan | None) -> int:
-    """Epochs 0 to 19 are 20 epochs. In 0 to 20 of 20, the first is a look before training."""
-    last = int(step.max())
-    return last + bool(unit in ("epoch", "iteration") and step[0] == 0 and plan != Plan(last, unit))
-
-
-def _epochs(run: Run, stepped: list[Curve], attempt: int) -> float | None:
-    """Whole numbers that start at 0 name the epochs; any others count those completed."""
-    having = [curve for curve in stepped if run.series[curve.name].epoch is not None]
-    if not having:
-        return None
-    name = max(having, key=lambda curve: (curve.step_at(-1), len(curve.value))).name
-    epoch = np.asarray(run.series[name].epoch)[points_of(run.series[name], attempt)]
-    epoch = epoch[np.isfinite(epoch)]
-    if not len(epoch):
-        return None
-    return float(epoch.max() + (epoch.min() == 0 and (epoch == epoch.round()).all()))
+def _highest_learning_rate(current: Iterable[Curve]) -> float | None:
+    rates = (c.value[np.isfinite(c.value)] for c in current if c.measures("learning rate"))
+    return max((float(rate.max()) for rate in rates if len(rate)), default=None)
 
 
 def check_headline(cards: Sequence[Card], settings: Settings) -> None:

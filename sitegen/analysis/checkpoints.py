@@ -1,21 +1,24 @@
 """The checkpoint table: how good each saved model was."""
 
 import math
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 
-from sitegen.analysis.curves import Curve, curves, is_result, main_attempt
+from sitegen.analysis.curves import Curve, is_result
 from sitegen.analysis.headline import rank
-from sitegen.analysis.results import Headline
-from sitegen.model import Checkpoint, Run
+from sitegen.analysis.restarts import DeadEnds
+from sitegen.model import Checkpoint, Run, Series
 
 KEY_METRICS = 4
 
 
 @dataclass(slots=True)
 class Cell:
+    """A metric's value at a checkpoint."""
+
     value: float
     step: int | None = None  # set when the value was logged at this earlier step
     hides_nan: bool = False  # the 0 that a trainer logs in the place of NaN
@@ -23,64 +26,78 @@ class Cell:
 
 @dataclass(slots=True)
 class Row:
+    """One checkpoint, and what is concluded of it."""
+
     checkpoint: Checkpoint
     cells: list[Cell | None]  # one a metric
+    current: bool  # it belongs to the training that the run's figures describe
+    abandoned: bool  # it was saved on a stretch that a resume from an earlier step threw away
     best: bool
     final: bool
 
 
 @dataclass(slots=True)
 class CheckpointTable:
+    """Every checkpoint, with the values of a few telling metrics."""
+
     metrics: list[str]
     rows: list[Row]  # by attempt and step
     best_by: str  # a sentence on who chose the best, or empty when none is marked
 
 
-def checkpoint_table(run: Run, headline: Headline | None) -> CheckpointTable:
-    if not run.checkpoints:
+def checkpoint_table(
+    run: Run, found: dict[str, Curve], lead: Curve | None, attempt: int, dead_ends: DeadEnds
+) -> CheckpointTable:
+    """Lists the checkpoints in the order of training, and marks the best and the final one."""
+    saved = sorted(run.checkpoints, key=_in_order)
+    if not saved:
         return CheckpointTable([], [], "")
-    saved = sorted(run.checkpoints, key=lambda one: (one.attempt, one.step is None, one.step or 0))
-    found = curves(run)
+    rows = [
+        Row(one, [], one.attempt == attempt and not abandoned, abandoned, one.best, one.final)
+        for one in saved
+        for abandoned in [dead_ends.hold(one.step, one.unit, one.attempt, one.time)]
+    ]
     own = list(dict.fromkeys(name for one in saved for name in one.values))
-    names = dict.fromkeys([*_key_metrics(found, saved, headline), *own])
     columns = {
-        name: _own_cells(name, saved) if name in own else _cells(run, name, saved) for name in names
+        name: _own_cells(name, saved) if name in own else _cells(run.series[name], rows)
+        for name in dict.fromkeys([*_key_metrics(found, saved, lead), *own])
     }
     columns = {name: column for name, column in columns.items() if any(column)}
     for name in columns.keys() & found.keys():
         _flag_hidden_nans(found[name], columns[name], saved)
-    rows = [
-        Row(one, [column[place] for column in columns.values()], one.best, one.final)
-        for place, one in enumerate(saved)
-    ]
-    attempt = main_attempt(run)
-    current = [row for row in rows if row.checkpoint.attempt == attempt]
+    current = [row for row in rows if row.current]
+    for place, row in enumerate(rows):
+        row.cells = [column[place] for column in columns.values()]
+        # A verdict on another attempt, or on a loss that measures nothing, says nothing.
+        row.best &= (row.current or not (current or row.abandoned)) and not (lead and lead.void)
+        row.final &= not row.abandoned
     _mark_final(run, found, current)
-    for row in rows if current else ():
-        # An earlier attempt's verdict says nothing about this one.
-        row.best &= row.checkpoint.attempt == attempt
     best_by = ""
     if any(row.best for row in rows):
         best_by = "The trainer chose the best checkpoint."
-    elif headline and headline.metric in columns:
-        best_by = _mark_best(current, list(columns).index(headline.metric), headline)
+    elif lead and lead.name in columns:
+        best_by = _mark_best(current, list(columns).index(lead.name), lead)
     return CheckpointTable(list(columns), rows, best_by)
 
 
-def _key_metrics(
-    found: dict[str, Curve], saved: list[Checkpoint], headline: Headline | None
-) -> list[str]:
-    """The headline, then the first of each other kind and split, such as the training loss."""
+def _in_order(saved: Checkpoint) -> tuple[int, bool, int, list[str | int]]:
+    """Saves with no step follow the others, with the numbers in their names read as numbers."""
+    pieces = re.split(r"(\d{1,18})", saved.name if saved.step is None else "")
+    name = [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)]
+    return saved.attempt, saved.step is None, saved.step or 0, name
+
+
+def _key_metrics(found: dict[str, Curve], saved: list[Checkpoint], lead: Curve | None) -> list[str]:
+    """Returns the headline, then the first of each other kind and split."""
     units = {one.unit for one in saved}
-    usable = [curve for curve in found.values() if curve.unit in units and curve.step is not None]
+    usable = [c for c in found.values() if c.logged and c.unit in units and c.step is not None]
     results = list(filter(is_result, usable))
     results = results or [curve for curve in usable if curve.meaning.kind == "optimizer"]
-    leader = headline.metric if headline else None
     firsts: dict[object, str] = {}
-    for curve in sorted(results, key=lambda curve: (curve.name != leader, rank(curve))):
+    for curve in sorted(results, key=lambda curve: (curve is not lead, rank(curve))):
         firsts.setdefault((curve.meaning.kind, curve.split or "train"), curve.name)
-    names = [leader] if leader in found else []
-    return list(dict.fromkeys(filter(None, [*names, *firsts.values()])))[:KEY_METRICS]
+    names = [lead.name] if lead and lead.logged else []
+    return list(dict.fromkeys([*names, *firsts.values()]))[:KEY_METRICS]
 
 
 def _own_cells(name: str, saved: list[Checkpoint]) -> list[Cell | None]:
@@ -88,18 +105,18 @@ def _own_cells(name: str, saved: list[Checkpoint]) -> list[Cell | None]:
     return [Cell(one.values[name]) if name in one.values else None for one in saved]
 
 
-def _cells(run: Run, name: str, saved: list[Checkpoint]) -> list[Cell | None]:
-    """The series' latest value at each checkpoint, within that checkpoint's attempt."""
-    series = run.series[name]
-    column: list[Cell | None] = [None] * len(saved)
+def _cells(series: Series, table: list[Row]) -> list[Cell | None]:
+    """Returns the series' latest value at each checkpoint, on the stretch that saved it."""
+    column: list[Cell | None] = [None] * len(table)
     if series.step is None:
         return column
-    by_attempt: dict[int, dict[int, int]] = defaultdict(dict)
-    for place, one in enumerate(saved):
+    by_stretch: dict[tuple[int, bool], dict[int, int]] = defaultdict(dict)
+    for place, row in enumerate(table):
+        one = row.checkpoint
         if one.step is not None and one.unit == series.unit:
-            by_attempt[one.attempt][place] = one.step
-    for attempt, wanted in by_attempt.items():
-        rows = ((series.attempt == attempt) & ~series.superseded).nonzero()[0]
+            by_stretch[one.attempt, row.abandoned][place] = one.step
+    for (attempt, abandoned), wanted in by_stretch.items():
+        rows = ((series.attempt == attempt) & (series.superseded == abandoned)).nonzero()[0]
         rows = rows[series.step[rows].argsort(kind="stable")]
         steps = series.step[rows]
         ends = steps.searchsorted(list(wanted.values()), side="right")
@@ -129,27 +146,28 @@ def _mark_final(run: Run, found: dict[str, Curve], current: list[Row]) -> None:
     ends = [
         float(curve.step[-1])
         for curve in found.values()
-        if curve.step is not None and curve.unit == last.unit and curve.in_main_attempt
+        if curve.step is not None and curve.unit == last.unit
     ]
     if run.end.step is not None and run.end.unit == last.unit:
         ends.append(run.end.step)
     stepped[-1].final = (last.step or 0) >= max(ends, default=0)
 
 
-def _mark_best(current: list[Row], column: int, headline: Headline) -> str:
-    if headline.best is None:
+def _mark_best(current: list[Row], column: int, lead: Curve) -> str:
+    best = lead.best_index()
+    if best is None:
         return ""
-    sign = 1 if headline.goal == "min" else -1
+    sign = 1 if lead.goal == "min" else -1
     # A value that beats the headline's best is one that the headline did not trust.
     costs = {
         place: sign * cell.value
         for place, row in enumerate(current)
         if (cell := row.cells[column])
         and math.isfinite(cell.value)
-        and sign * cell.value >= sign * headline.best.value
+        and sign * cell.value >= sign * lead.value[best]
     }
     if not costs or len(current) < 2:
         return ""
     current[min(costs, key=costs.__getitem__)].best = True
-    extreme = "lowest" if headline.goal == "min" else "highest"
-    return f"The best checkpoint is the one with the {extreme} {headline.metric}."
+    extreme = "lowest" if lead.goal == "min" else "highest"
+    return f"The best checkpoint is the one with the {extreme} {lead.name}."

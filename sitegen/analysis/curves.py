@@ -1,17 +1,23 @@
-"""Which points count: those of the main attempt that no resume has superseded."""
+"""A run's curves: the points that count, and what each metric means in that run."""
 
-from collections import Counter
-from dataclasses import dataclass
-from typing import Literal
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from math import isfinite
 
 import numpy as np
 
+from sitegen.analysis.dialects import objective, read
 from sitegen.analysis.formatting import step_phrase
-from sitegen.analysis.names import Meaning, goal_of, is_gradient_norm, meaning, split_of
+from sitegen.analysis.names import Meaning, vocabulary
+from sitegen.analysis.restarts import restarts as restarts
 from sitegen.analysis.results import Point
 from sitegen.analysis.thin import Indices
-from sitegen.assembly.main_attempt import main_attempt
+from sitegen.analysis.view import View, view_of
+from sitegen.assembly.main_attempt import main_attempt as main_attempt
 from sitegen.model import Floats, Goal, Run, Series, Split, Unit
+
+_POLICY = vocabulary("policy actor pg pi surrogate")
+_VALUE = vocabulary("value critic vf v q qf qf1 q1")
 
 
 @dataclass(slots=True, eq=False)
@@ -26,86 +32,173 @@ class Curve:
     split: Split | None
     goal: Goal | None
     trusted: Floats  # `value`, with NaN for the zeros that stand for a NaN loss
+    finite: bool  # all of `value` is
+    objective: str = ""  # of a loss, where it is not plain supervised training
+    attempt: int = 0  # that logged these points
     in_main_attempt: bool = True
-    tracked: bool = False
-    final: bool = False  # one value from the summary, with no curve behind it
-    quantity: str = ""  # as `Headline.quantity`
+    tracked: bool = False  # the trainer chose its best checkpoint by it
+    lead: int | None = None  # its place among the metrics that the trainer's users judge by
+    labelled: bool = False  # the user has named it
+    declared: bool = False  # its direction comes from the user or the trainer, not from its name
+    logged: bool = True  # False: only checkpoints or the summary hold it
+    void: bool = False  # a loss of exactly 0 throughout, which measures nothing
+
+    @property
+    def final(self) -> bool:
+        """Whether it is one value from the summary, with no curve behind it."""
+        return not self.logged and self.step is None
+
+    @property
+    def quantity(self) -> str:
+        """A key that is equal for metrics that can be compared, however they are spelled."""
+        if self.labelled:
+            return self.name
+        meaning = self.meaning
+        measure = "return" if meaning.kind == "reward" else meaning.measure.name
+        parts = [self.split or "train", self.objective, *sorted(meaning.qualifiers), measure]
+        if meaning.kind not in ("rating", "reward", "score", "loss"):
+            parts = [self.split or "train", meaning.bare.casefold()]
+        return " ".join(filter(None, parts))
+
+    def measures(self, name: str) -> bool:
+        """Says whether it belongs to this row of the table of measures."""
+        return self.meaning.measure.name == name
 
     def step_at(self, index: int) -> int | None:
+        """Returns a point's step, if the files give steps."""
         return None if self.step is None else int(self.step[index])
 
     def point(self, index: int) -> Point:
+        """Returns a point's step and value."""
         return Point(self.step_at(index), float(self.value[index]))
 
     def where(self, index: int) -> str:
-        """A point's place, for a sentence."""
+        """Returns a point's place, for a sentence."""
         if self.step is None:
             return f"point {index % len(self.value) + 1:,}"
         return step_phrase(self.step[index], self.unit)
 
     def best_index(self) -> int | None:
-        """The earliest best among the finite, trusted values."""
-        if self.goal is None:
+        """Returns the earliest best among the finite, trusted values. A final value is no best."""
+        if self.goal is None or self.void or self.final:
             return None
+        if self.finite and self.trusted is self.value:
+            return int(self.value.argmin() if self.goal == "min" else self.value.argmax())
         cost = self.trusted if self.goal == "min" else -self.trusted
         index = int(np.where(np.isfinite(cost), cost, np.inf).argmin())
         return index if np.isfinite(cost[index]) else None
 
 
-@dataclass(slots=True)
-class Restart:
-    step: int | None  # the first step logged after it
-    unit: Unit
-    kind: Literal["resume", "fresh start"]
-    attempt: int  # the attempt that went on from here
-    reached: int | None  # how far the run had got before
-
-
-def curves(run: Run) -> dict[str, Curve]:
-    """Every series' counted points, in the run's order."""
-    attempt = main_attempt(run)
+def curves(view: View | Run) -> dict[str, Curve]:
+    """Returns a curve for each series, then for each value that no series holds."""
+    view = view if isinstance(view, View) else view_of(view)
     found = {}
-    for name, series in run.series.items():
-        rows = points_of(series, attempt)
-        value = series.value[rows]
-        found[name] = Curve(
-            name,
-            meaning(name),
-            value,
-            None if series.step is None else series.step[rows],
-            series.unit,
-            split_of(name, series),
-            goal_of(name, series),
-            value,
-            int(series.attempt[rows][0]) == attempt,
-            series.tracked,
-        )
-    if any(is_return(curve) for curve in found.values()):
-        # A policy's loss is measured on data that moves with the policy, so lower is not better.
-        for name, curve in found.items():
-            if curve.meaning.kind == "loss":
-                curve.goal = run.series[name].goal
-    objective = run.trainer.partition("TRL ")[2].replace("SFT", "")
-    for curve in found.values():
-        parts = [curve.split or "train", *sorted(curve.meaning.words)]
-        curve.quantity = " ".join(parts + [objective] * (curve.meaning.kind == "loss")).strip()
-    _distrust_hidden_nans(list(found.values()))
+    rows_of: dict[tuple[int, int], slice | Indices] = {}  # columns of one table share these arrays
+    for name, series in view.run.series.items():
+        key = id(series.attempt), id(series.superseded)
+        if (rows := rows_of.get(key)) is None:
+            rows = rows_of[key] = points_of(series, view.attempt)
+        whole = isinstance(rows, slice)
+        step = series.step if whole or series.step is None else series.step[rows]
+        value = series.value if whole else series.value[rows]
+        curve = found[name] = _curve(view, name, value, step, series.unit, series)
+        curve.attempt = 0 if whole else int(series.attempt[rows][0])
+        curve.in_main_attempt = curve.attempt == view.attempt
+    found |= {name: one for name, one in _without_series(view).items() if name not in found}
+    current = [curve for curve in found.values() if curve.in_main_attempt]
+    _judge_losses(list(found.values()), objective(view.dialects))
+    _distrust_hidden_nans(current)
     return found
 
 
+def _curve(
+    view: View,
+    name: str,
+    value: Floats,
+    step: Floats | None,
+    unit: Unit,
+    series: Series | None = None,
+) -> Curve:
+    """The user knows best what a metric means, then its trainer, and last its name."""
+    reading = read(view.source_names.get(name, name), view.dialects)
+    meaning = reading.meaning
+    label = view.run.labels.metrics[name] if name in view.source_names else None
+    tracked = series is not None and series.tracked
+    goal = series.goal if series else None
+    # Readers tell a tracked metric's direction from which extreme the trainer kept.
+    if tracked and value.min() == value.max():
+        goal = None
+    goal = (label and label.goal) or goal
+    if goal and meaning.kind in ("other", "internal"):
+        meaning = replace(meaning, kind="score")
+    split = (series and series.split) or meaning.split
+    return Curve(
+        name=name,
+        meaning=meaning,
+        value=value,
+        step=step,
+        unit=unit,
+        split=split or ("val" if meaning.measure.held_out else None),
+        goal=goal or meaning.goal,
+        trusted=value,
+        finite=isfinite(value.sum()) or bool(np.isfinite(value).all()),
+        attempt=view.attempt,
+        tracked=tracked,
+        lead=reading.lead,
+        labelled=label is not None,
+        declared=goal is not None or reading.stated,
+        logged=series is not None,
+    )
+
+
+def _without_series(view: View) -> dict[str, Curve]:
+    """Returns the values that only checkpoints or the summary hold, as curves."""
+    points: dict[str, list[tuple[int, float, Unit]]] = defaultdict(list)
+    for saved in view.run.checkpoints:
+        if saved.step is not None and saved.attempt == view.attempt:
+            for name, value in saved.values.items():
+                points[name].append((saved.step, value, saved.unit))
+    found = {
+        name: _curve(view, name, np.array([value], np.float64), None, "step")
+        for name, value in view.run.summary.items()
+    }
+    for name, rows in points.items():
+        steps, values, units = zip(*sorted(rows), strict=True)
+        found[name] = _curve(view, name, np.array(values, float), np.array(steps, float), units[0])
+    return found
+
+
+def _judge_losses(found: list[Curve], trained_for: str) -> None:
+    """A policy's loss is measured on data that moves with the policy, so lower is not better."""
+    losses = [curve for curve in found if curve.meaning.kind == "loss"]
+    if not losses:
+        return
+    parts = frozenset[str]().union(*(curve.meaning.qualifiers for curve in losses))
+    reinforced = bool(parts & _POLICY and parts & _VALUE) or any(
+        is_return(curve) or curve.measures("policy change") or curve.unit == "episode"
+        for curve in found
+    )
+    for curve in losses:
+        curve.objective = trained_for
+        if reinforced and not curve.declared:
+            curve.goal, curve.objective = None, trained_for or "RL"
+        if curve.goal == "min" and len(curve.value) > 1:
+            curve.void = not np.count_nonzero(curve.value)
+
+
 def is_return(curve: Curve) -> bool:
-    """Whether this is a reward that the run tries to raise, as in RL."""
+    """Says whether this is a reward that the run tries to raise, as in RL."""
     return curve.meaning.kind == "reward" and curve.meaning.goal == "max"
 
 
 def is_result(curve: Curve) -> bool:
-    """Whether people look at this to judge a run. The many losses of classic RL are internals."""
-    plain_loss = curve.meaning.words == {"loss"} and curve.unit != "environment step"
-    return curve.goal is not None or plain_loss
+    """Says whether people judge a run by this. The many losses of classic RL are internals."""
+    plain_loss = curve.measures("loss") and not curve.meaning.qualifiers
+    return curve.goal is not None or (plain_loss and curve.unit != "environment step")
 
 
 def _distrust_hidden_nans(found: list[Curve]) -> None:
-    """Trainers that filter NaN out of the loss log exactly 0.0 in its place.
+    """Finds the zeros that a trainer logged in the place of a NaN loss.
 
     The NaN still shows in the gradient norm, or in an evaluation loss.
     """
@@ -113,9 +206,9 @@ def _distrust_hidden_nans(found: list[Curve]) -> None:
     zeroed = [curve for curve in losses if np.count_nonzero(curve.value) < len(curve.value)]
     if not zeroed:
         return
-    witnesses = [curve for curve in found if is_gradient_norm(curve.meaning.words)]
+    witnesses = [curve for curve in found if curve.measures("gradient norm")]
     witnesses += [curve for curve in losses if curve.split == "val"]
-    witness = next((curve for curve in witnesses if not np.isfinite(curve.value).all()), None)
+    witness = next((curve for curve in witnesses if not curve.finite), None)
     if witness is None or witness.step is None:
         return
     for curve in zeroed:
@@ -127,7 +220,7 @@ def _distrust_hidden_nans(found: list[Curve]) -> None:
 
 
 def points_of(series: Series, attempt: int) -> slice | Indices:
-    """The points that count, at least one. If the attempt has none, the series' latest does."""
+    """Returns the points that count, at least one. If the attempt has none, the latest's do."""
     if not np.count_nonzero(series.attempt) and not np.count_nonzero(series.superseded):
         return slice(None)
     own = series.attempt == attempt
@@ -135,63 +228,3 @@ def points_of(series: Series, attempt: int) -> slice | Indices:
         own = series.attempt == series.attempt.max()
     kept = own & ~series.superseded
     return np.flatnonzero(kept if kept.any() else own)
-
-
-def attempt_note(run: Run) -> str:
-    """Says which attempt the figures come from. Empty for a run with one attempt."""
-    count = 1 + max((int(series.attempt.max()) for series in run.series.values()), default=0)
-    if count == 1:
-        return ""
-    used = main_attempt(run) + 1
-    note = f"The files hold {count:,} attempts. The figures come from "
-    if not run.attempts_ordered:
-        return note + "the one that got furthest; the files do not say which came last."
-    if used == count:
-        return note + "the latest."
-    return note + f"attempt {used:,}, because what followed got less than a tenth as far."
-
-
-def main_unit(run: Run) -> Unit:
-    """The unit of most of the run's steps."""
-    points: Counter[Unit] = Counter()
-    for series in run.series.values():
-        if series.step is not None:
-            points[series.unit] += len(series.step)
-    points.update(checkpoint.unit for checkpoint in run.checkpoints if checkpoint.step is not None)
-    return max(points, key=points.__getitem__, default=run.end.unit)
-
-
-def restarts(run: Run) -> list[Restart]:
-    """Each resume from an earlier step and each fresh start, by attempt and step."""
-    marked = [
-        series
-        for series in run.series.values()
-        if np.count_nonzero(series.attempt) or np.count_nonzero(series.superseded)
-    ]
-    if not marked:
-        return []
-    found = []
-    # Every series sees a restart at its own next point. The densest one places it best.
-    densest: dict[int, tuple[int, Series]] = {}
-    for series in marked:
-        for attempt, count in enumerate(np.bincount(series.attempt).tolist()):
-            if count > densest.get(attempt, (0,))[0]:
-                densest[attempt] = count, series
-    for attempt, (_, series) in sorted(densest.items()):
-        own = series.attempt == attempt
-        step = None if series.step is None else series.step[own]
-        if attempt:
-            before = series.attempt == attempt - 1
-            reached = None
-            if series.step is not None and before.any():
-                reached = int(series.step[before].max())
-            first = None if step is None else int(step[0])
-            found.append(Restart(first, series.unit, "fresh start", attempt, reached))
-        if step is not None:
-            resumed = series.superseded[own][:-1] & (step[1:] <= step[:-1])
-            resumed &= (step[1:] < step[:-1]) | ~series.superseded[own][1:]
-            found += [
-                Restart(int(step[index + 1]), series.unit, "resume", attempt, int(step[index]))
-                for index in np.flatnonzero(resumed)
-            ]
-    return found

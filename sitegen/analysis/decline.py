@@ -4,17 +4,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sitegen.analysis.checkpoints import Row, checkpoint_table
-from sitegen.analysis.curves import Curve, main_attempt
+from sitegen.analysis.checkpoints import CheckpointTable, Row
+from sitegen.analysis.curves import Curve
 from sitegen.analysis.formatting import number, step_phrase
 from sitegen.analysis.noise import moving_mean, noise
-from sitegen.analysis.results import Finding, Headline
-from sitegen.model import Run
+from sitegen.analysis.results import Finding
+from sitegen.model import Floats
 
 OVERFIT_RISE = 0.05  # of the lowest validation loss
 SCORE_DROP = 0.01  # of the best value
 REWARD_DROP = 0.2  # of the curve's range, since returns wander and have no natural zero
 DEVIATIONS = 4
+# In pure noise, the last 6 points are all worse than 5 earlier ones once in 200 curves.
+APPROACH = 5
+LASTING = 6
 
 
 @dataclass(slots=True)
@@ -41,15 +44,25 @@ def _decline(curve: Curve) -> _Decline | None:
     peak, end = float(level.max()), float(level[-1])
     # In a handful of points, jitter cannot be told from the trend.
     jitter = noise(finite[len(finite) // 4 :]) if len(finite) > 5 else 0
-    if peak - end <= DEVIATIONS * jitter * (2 / width) ** 0.5:
+    if peak - end <= DEVIATIONS * jitter * (2 / width) ** 0.5 and not _stays_worse(sign * finite):
         return None
     gain, span = peak - level[0], peak - level.min()
     return _Decline(best, peak - end, sign * peak, gain, span, width, sign * end)
 
 
-def decline(
-    run: Run, lead: Curve, headline: Headline, val_loss: Curve | None, loss: Curve | None
-) -> Finding | None:
+def _stays_worse(gain: Floats) -> bool:
+    """Says whether all of the last third is worse than each of the points that led to the best.
+
+    A curve that turns jumpy as it worsens hides in its own jitter, but not from this.
+    """
+    best, count = int(gain.argmax()), max(LASTING, len(gain) // 3)
+    if best < APPROACH - 1 or best >= len(gain) - count:
+        return False
+    return bool(gain[-count:].max() < gain[best - APPROACH + 1 : best + 1].min())
+
+
+def decline(lead: Curve, val_loss: Curve | None, loss: Curve | None) -> Finding | None:
+    """Returns a finding if the model overfits, or its headline ends clearly below its peak."""
     worse = _best_not_last(lead)
     overfit = _overfit(val_loss, loss) if val_loss and loss else None
     if overfit and overfit.metric != lead.name:
@@ -58,10 +71,7 @@ def decline(
             text = f"{overfit.text} {lead.name} did not clearly suffer."
             return replace(overfit, level="note", text=text)
         overfit.text += f" {worse.text}"
-    finding = overfit or worse
-    if finding:
-        finding.text += checkpoint_advice(run, headline)
-    return finding
+    return overfit or worse
 
 
 def _best_not_last(curve: Curve) -> Finding | None:
@@ -111,24 +121,23 @@ def _overfit(val: Curve, train: Curve) -> Finding | None:
     return Finding("overfit", "warning", val.name, val.step_at(found.best), text)
 
 
-def checkpoint_advice(run: Run, headline: Headline) -> str:
-    """A sentence, after a space, on which checkpoint to use. Empty if the files list none."""
-    table = checkpoint_table(run, headline)
-    attempt = main_attempt(run)
-    rows = [row for row in table.rows if row.checkpoint.attempt == attempt]
-    if not rows or headline.best is None:
+def checkpoint_advice(table: CheckpointTable, lead: Curve) -> str:
+    """Returns a sentence, after a space, on which checkpoint to use. It may be empty."""
+    rows, index = [row for row in table.rows if row.current], lead.best_index()
+    if not rows or index is None:
         return ""
-    column = table.metrics.index(headline.metric) if headline.metric in table.metrics else None
+    best = lead.point(index)
+    column = table.metrics.index(lead.name) if lead.name in table.metrics else None
     cells = [None if column is None else row.cells[column] for row in rows]
     valued = [(row, cell.value) for row, cell in zip(rows, cells, strict=True) if cell]
     # A trainer's `best.pt` has no step, and so no value to check.
     exact = [row for row, cell in zip(rows, cells, strict=True) if row.best and not cell]
-    exact += [row for row, value in valued if value == headline.best.value]
+    exact += [row for row, value in valued if value == best.value]
     if exact:
         return f" The checkpoint to use is {exact[0].checkpoint.name}.{_absence(exact[0])}"
-    if not all(_comparable(row, headline) for row in rows):
+    if not all(_comparable(row, lead) for row in rows):
         return ""
-    text = f" No checkpoint from {step_phrase(headline.best.step, headline.unit)} was kept"
+    text = f" No checkpoint from {step_phrase(best.step, lead.unit)} was kept"
     for row, value in valued:
         if row.best:
             text += f"; the best one listed is {row.checkpoint.name} ({number(value)})."
@@ -136,8 +145,8 @@ def checkpoint_advice(run: Run, headline: Headline) -> str:
     return f"{text}."
 
 
-def _comparable(row: Row, headline: Headline) -> bool:
-    return row.checkpoint.step is not None and row.checkpoint.unit == headline.unit
+def _comparable(row: Row, lead: Curve) -> bool:
+    return row.checkpoint.step is not None and row.checkpoint.unit == lead.unit
 
 
 def _absence(row: Row) -> str:

@@ -1,13 +1,18 @@
 """What a reader should know about a run, in a few sentences. Silence does not mean health."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
 import numpy as np
 
-from sitegen.analysis.curves import Curve, attempt_note, is_return, restarts
+from sitegen.analysis.checkpoints import CheckpointTable
+from sitegen.analysis.curves import Curve, is_return
 from sitegen.analysis.decline import checkpoint_advice, decline
 from sitegen.analysis.formatting import count_phrase, listing, nearest, number, percent, step_phrase
-from sitegen.analysis.headline import rank
-from sitegen.analysis.instability import divergence, non_finite, spike
-from sitegen.analysis.results import Finding, Headline, Progress
+from sitegen.analysis.instability import losses_by_rank, non_finite, spike
+from sitegen.analysis.restarts import Restart
+from sitegen.analysis.results import Finding, Progress
+from sitegen.analysis.view import metric_names
 from sitegen.model import Floats, Run
 
 TRUNCATED_SHARE = 0.5
@@ -16,39 +21,57 @@ NO_SIGNAL_SHARE = 0.9
 PLAN_REACHED = 0.95
 
 
-def findings(
-    run: Run,
-    curves: dict[str, Curve],
-    lead: Curve | None,
-    headline: Headline | None,
-    progress: Progress | None,
-) -> list[Finding]:
-    """Warnings first, each level with the gravest kind first."""
-    current = [curve for curve in curves.values() if curve.in_main_attempt]
-    losses = sorted((curve for curve in current if curve.meaning.kind == "loss"), key=rank)
-    training = [curve for curve in losses if curve.split not in ("val", "test")]
+@dataclass(slots=True)
+class Evidence:
+    """What the findings rest on."""
+
+    run: Run  # as it is shown
+    recorded: Run
+    curves: list[Curve]  # the series of the main attempt
+    lead: Curve | None
+    diverged: Finding | None
+    progress: Progress | None
+    restarts: list[Restart]
+    attempt_note: str
+
+
+def findings(evidence: Evidence, checkpoints: Callable[[], CheckpointTable]) -> list[Finding]:
+    """Returns the warnings and then the notes, each with the gravest kind first."""
+    run, current, lead = evidence.run, evidence.curves, evidence.lead
+    training, held_out = losses_by_rank(current)
     loss = next(iter(training), None)
-    val_loss = next((c for c in losses if c.split in ("val", "test") and c.goal), None)
-    diverged = divergence(training or losses[:1], current)
-    important = [curve for curve in (lead, loss, val_loss) if curve]
-    found = [diverged, non_finite(current, important, diverged is not None)]
-    if lead and headline and diverged:
-        diverged.text += checkpoint_advice(run, headline)
-    elif lead and headline:
-        found.append(decline(run, lead, headline, val_loss, loss))
-    stopped = _stopped_early(run, progress, lead)
+    val_loss = next((curve for curve in held_out if curve.goal), None)
+    diverged = evidence.diverged and replace(evidence.diverged)
+    worse = diverged or (decline(lead, val_loss, loss) if lead else None)
+    if worse and lead and (diverged or worse.level == "warning" or worse.metric == lead.name):
+        worse.text += checkpoint_advice(checkpoints(), lead)
+    stopped = _stopped_early(run, evidence.progress, lead)
     if diverged and stopped and run.end.status == "failed":
         diverged.text += f" {stopped.text}"
         stopped = None
-    found += [
-        None if diverged else spike(loss, current),
+    important = [curve for curve in (lead, loss, val_loss) if curve]
+    found = [
+        diverged,
+        _nothing_learned(loss),
+        non_finite(current, important, diverged is not None),
+        *(() if diverged else (worse, spike(loss, current))),
         _no_reward_signal(current, lead),
         _truncated_completions(current),
         stopped,
-        _restarted(run, lead),
-        _unknown_headline(run),
+        _restarted(evidence.restarts, evidence.attempt_note, lead),
+        _unknown_headline(evidence.recorded, run),
     ]
     return sorted(filter(None, found), key=lambda finding: finding.level != "warning")
+
+
+def _nothing_learned(loss: Curve | None) -> Finding | None:
+    if loss is None or not loss.void:
+        return None
+    text = (
+        f"Nothing was learned: {loss.name} is exactly 0 at all {len(loss.value):,} points. "
+        "That happens when every label is masked."
+    )
+    return Finding("nothing_learned", "warning", loss.name, loss.step_at(0), text)
 
 
 def _last_half(curve: Curve) -> Floats:
@@ -56,14 +79,20 @@ def _last_half(curve: Curve) -> Floats:
     return half[np.isfinite(half)]
 
 
-def _named(found: list[Curve], *words: str) -> Curve | None:
-    """The training metric with exactly these words, if its last half has a finite value."""
-    matches = (c for c in found if c.meaning.words == set(words) and c.split in (None, "train"))
+def _of_training(found: list[Curve], measure: str, qualifier: str | None = None) -> Curve | None:
+    """Returns the training curve of this measure, if its last half has a finite value."""
+    matches = (
+        curve
+        for curve in found
+        if curve.measures(measure)
+        and curve.split in (None, "train")
+        and (qualifier is None or curve.meaning.qualifiers == {qualifier})
+    )
     return next((curve for curve in matches if len(_last_half(curve))), None)
 
 
 def _truncated_completions(found: list[Curve]) -> Finding | None:
-    curve = _named(found, "completions", "clipped", "ratio")
+    curve = _of_training(found, "truncated share")
     if curve is None or (share := float(_last_half(curve).mean())) < TRUNCATED_SHARE:
         return None
     low, high = float(np.nanmin(curve.value)), float(np.nanmax(curve.value))
@@ -73,9 +102,8 @@ def _truncated_completions(found: list[Curve]) -> Finding | None:
         amount = percent(low)
     else:
         amount = f"{percent(low).removesuffix('%')}-{percent(high)}"
-    text = (
-        f"{amount} of completions were cut at the length limit, so rewards judge unfinished text."
-    )
+    text = f"{amount} of completions were cut at the length limit"
+    text += ", so rewards judge unfinished text." if any(map(is_return, found)) else "."
     first = int((curve.value >= TRUNCATED_SHARE).argmax())
     return Finding("truncated_completions", "warning", curve.name, curve.step_at(first), text)
 
@@ -84,9 +112,9 @@ def _no_reward_signal(found: list[Curve], lead: Curve | None) -> Finding | None:
     if lead and is_return(lead) and len(lead.value) >= 10 and np.ptp(lead.value) == 0:
         text = f"{lead.name} is {number(lead.value[0])} at all {len(lead.value):,} points."
         return Finding("no_reward_signal", "warning", lead.name, lead.step_at(0), text)
-    if curve := _named(found, "frac", "reward", "zero", "std"):
+    if curve := _of_training(found, "equal-reward share"):
         share, what = float(_last_half(curve).mean()), "prompts"
-    elif curve := _named(found, "reward", "std"):
+    elif curve := _of_training(found, "reward", "std"):
         share, what = float((_last_half(curve) == 0).mean()), "logged steps"
     if curve is None or share < NO_SIGNAL_SHARE or len(curve.value) < 5:
         return None
@@ -120,12 +148,11 @@ def _stopped_early(run: Run, progress: Progress | None, lead: Curve | None) -> F
     )
 
 
-def _restarted(run: Run, lead: Curve | None) -> Finding | None:
-    found = restarts(run)
+def _restarted(found: list[Restart], attempt_note: str, lead: Curve | None) -> Finding | None:
     if not found:
         return None
     resumes = [one for one in found if one.kind == "resume"]
-    sentences = [attempt_note(run)]
+    sentences = [attempt_note]
     if resumes:
         jumps = [f"from {step_phrase(one.reached, one.unit)} to {one.step:,}" for one in resumes]
         sentences.append(f"Training went back {listing(jumps)}; the later values count.")
@@ -139,11 +166,9 @@ def _restarted(run: Run, lead: Curve | None) -> Finding | None:
     return Finding("restarted", "note", metric, last.step, " ".join(filter(None, sentences)))
 
 
-def _unknown_headline(run: Run) -> Finding | None:
+def _unknown_headline(recorded: Run, run: Run) -> Finding | None:
     asked = run.labels.headline
-    if not asked or not run.series or asked in run.series or asked in run.summary:
-        return None
-    if any(asked in checkpoint.values for checkpoint in run.checkpoints):
+    if not asked or not run.series or asked in metric_names(recorded) | metric_names(run):
         return None
     text = f"sitegen.yml names the headline {asked}, which the run does not have. "
     return Finding("unknown_headline", "warning", None, None, text + nearest(asked, run.series))

@@ -1,62 +1,135 @@
-"""Choosing the metric that a run is judged by."""
+"""Chooses the metric that a run is judged by."""
 
-from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Iterable
 
 import numpy as np
 
-from sitegen.analysis.curves import Curve, main_attempt
-from sitegen.analysis.names import goal_of, meaning, split_of, vocabulary
-from sitegen.analysis.noise import noise, recent
-from sitegen.analysis.results import Headline
-from sitegen.analysis.score import score
-from sitegen.model import Run, Unit
+from sitegen.analysis.curves import Curve, curves
+from sitegen.analysis.measures import PLACE
+from sitegen.analysis.names import vocabulary
+from sitegen.analysis.results import Finding, Headline
+from sitegen.analysis.score import FINAL_STRETCH, score
+from sitegen.analysis.view import View
+from sitegen.model import Run
 from sitegen.settings import Settings
 
-# Among scores, the figure that papers in the field report comes first.
-_PREFERRED = (
-    "map50",
-    "map",
-    "ap",
-    "miou",
-    "top1",
-    "f1",
-    "accuracy",
-    "acc",
-    "bleu",
-    "wer",
-    "success",
+# From the most telling to the least. Held-out data is best judged by a score, and training data
+# by the loss. A test curve stands in for validation where there is none; a final result does not.
+_STANDINGS = (
+    "tracked",
+    "val lead",
+    "test lead",
+    "train lead",
+    "val rating",
+    "test rating",
+    "train rating",
+    "val reward",
+    "test reward",
+    "train reward",
+    "final rating",
+    "final reward",
+    "val score",
+    "val loss",
+    "val score beside the loss",
+    "test score",
+    "test loss",
+    "test score beside the loss",
+    "train loss",
+    "train score",
+    "train score beside the loss",
+    "final score",
+    "final loss",
+    "final score beside the loss",
+    "loss with no direction",
+    "other curve",
+    "other value",
 )
+_STANDING = {name: place for place, name in enumerate(_STANDINGS)}
 # These mark a part, an extreme or a variant of the quantity that people mean.
 _SIDE_FIGURE = vocabulary(
-    "min max best discounted intrinsic extrinsic curiosity gail unnamed top5 unscaled step "
-    "before after raw"
+    "min max best worst discounted intrinsic extrinsic curiosity gail unnamed unscaled before "
+    "after raw aux shaped instantaneous"
 )
-_WHOLE = vocabulary("mean average avg episode episodic ep cumulative total overall")
-_DETECTION = vocabulary("map map50 ap miou")
-# Language-model trainers log these beside the loss, which remains what they are judged by.
-_BESIDE_LOSS = vocabulary("token margins accuracies")
+_RESULT_KINDS = ("rating", "reward", "score", "loss")
 
 
-def headline_curve(run: Run, found: dict[str, Curve], settings: Settings) -> Curve | None:
-    """The user's choice if the run has it, else the most telling metric, with its direction."""
-    spare = without_series(run)
-    known = spare | found
-    chosen = next((known[n] for n in (settings.headline, run.labels.headline) if n in known), None)
-    if chosen is None:
-        current = [curve for curve in found.values() if curve.in_main_attempt]
-        usable = (list(filter(_can_lead, some)) for some in (current, spare.values()))
-        chosen = min(next(filter(None, usable), []), key=rank, default=None)
-    if chosen is None:
-        return None
-    for asked in (settings, run.labels):
-        if asked.goal and asked.headline in (None, chosen.name):
-            return replace(chosen, goal=asked.goal)
+def headline_curve(view: View, current: dict[str, Curve], settings: Settings) -> Curve | None:
+    """Returns the user's choice if the run has it, else its most telling metric.
+
+    A direction that the user gave for it is set on the curve, so that every output has it.
+    """
+    labels = view.run.labels
+    shown = {source: name for name, source in view.source_names.items()}
+    asked = [(shown.get(a.headline or "", a.headline), a.goal) for a in (settings, labels)]
+    chosen = next((current[name] for name, _ in asked if name in current), None)
+    chosen = chosen or _most_telling(current.values())
+    if chosen:
+        goals = (goal for name, goal in asked if goal and name in (None, chosen.name))
+        chosen.goal = next(goals, chosen.goal)
     return chosen
 
 
-def describe(curve: Curve, rule: str | None) -> Headline:
+def _most_telling(current: Iterable[Curve]) -> Curve | None:
+    """Of the best kind of metric, one that the user has labelled comes first."""
+    usable = list(filter(_can_lead, current))
+    results = [curve for curve in usable if curve.goal or curve.tracked]
+    first = min(results or filter(_says_something, usable), key=rank, default=None)
+    alike = (c for c in results if c.labelled and first and c.meaning.kind == first.meaning.kind)
+    return min(alike, key=rank, default=first)
+
+
+def _can_lead(curve: Curve) -> bool:
+    if curve.tracked:
+        return True
+    if curve.meaning.kind == "rating":
+        return _moves(curve)  # or else it is only the starting value
+    return curve.meaning.kind in (*_RESULT_KINDS, "other")
+
+
+def _says_something(curve: Curve) -> bool:
+    """A value that is logged again and again, and never moves, is a setting."""
+    return curve.meaning.kind != "other" or len(curve.value) == 1 or _moves(curve)
+
+
+def _moves(curve: Curve) -> bool:
+    return bool(curve.value[0] != curve.value[-1] or (curve.value != curve.value[0]).any())
+
+
+def rank(curve: Curve) -> tuple[int, int, int, int, int, int, str]:
+    """Returns a key that sorts metrics from the most to the least telling."""
+    meaning = curve.meaning
+    return (
+        _STANDING[_standing(curve)],
+        curve.lead or 0,
+        len(meaning.qualifiers & _SIDE_FIGURE) + curve.name.endswith("_step"),
+        PLACE[meaning.measure],
+        len(meaning.qualifiers),
+        len(curve.name),
+        curve.name,
+    )
+
+
+def _standing(curve: Curve) -> str:
+    kind, split = curve.meaning.kind, curve.split or "train"
+    if curve.tracked and split != "test":
+        return "tracked"
+    if curve.goal is None or kind not in _RESULT_KINDS:
+        if kind == "loss":
+            return "loss with no direction"
+        return "other curve" if len(curve.value) > 1 else "other value"
+    # Before any episode ends the reward is NaN, and a team's members may be given none.
+    unrewarded = kind == "reward" and not (np.abs(curve.value) > 0).any()
+    if curve.lead is not None and curve.logged:
+        return f"{split} lead"
+    final = unrewarded or not curve.logged or (split == "test" and len(curve.value) == 1)
+    minor = kind == "score" and curve.meaning.measure.beside_loss
+    return f"{'final' if final else split} {kind}{' beside the loss' if minor else ''}"
+
+
+def describe(curve: Curve, rule: str | None, divergence: Finding | None) -> Headline:
+    """Returns the headline's figures. `divergence` is the run's finding of that kind, if any."""
     best = curve.best_index()
+    lost = not np.isfinite(curve.trusted[-1]) and score(curve, FINAL_STRETCH).value is None
     headline = Headline(
         metric=curve.name,
         goal=curve.goal,
@@ -64,86 +137,13 @@ def describe(curve: Curve, rule: str | None) -> Headline:
         best=None if best is None else curve.point(best),
         last=curve.point(-1),
         score=score(curve, rule),
-        quantity=curve.quantity or curve.name,
-        diverged=not np.isfinite(curve.trusted[-1]),
+        quantity=curve.quantity,
+        diverged_metric=curve.name if lost else divergence.metric if divergence else None,
     )
-    finite = curve.trusted[np.isfinite(curve.trusted)]
-    tail = recent(finite)
-    if len(tail) >= 5 and not headline.diverged:
-        # Noise matters when it is a visible share both of the value and of what training gained.
-        gain = abs(tail.mean() - finite[: len(tail) // 5].mean())
-        if noise(finite[-4 * len(tail) :]) > 0.02 * max(gain, abs(tail.mean())):
-            headline.recent_mean, headline.recent_count = float(tail.mean()), len(tail)
+    if headline.diverged_metric:
+        headline.diverged, headline.score.value = True, None
     return headline
 
 
 def without_series(run: Run) -> dict[str, Curve]:
-    """Values that only checkpoints or the summary hold, as curves."""
-    attempt = main_attempt(run)
-    points: dict[str, list[tuple[int, float, Unit]]] = defaultdict(list)
-    for saved in run.checkpoints:
-        if saved.step is not None and saved.attempt == attempt:
-            for name, value in saved.values.items():
-                points[name].append((saved.step, value, saved.unit))
-    found = {name: _curve(name, [value], None, "step") for name, value in run.summary.items()}
-    for name, rows in points.items():
-        rows.sort()
-        found[name] = _curve(name, [row[1] for row in rows], [row[0] for row in rows], rows[0][2])
-    return found
-
-
-def _curve(name: str, values: list[float], steps: list[int] | None, unit: Unit) -> Curve:
-    value = np.array(values, dtype=np.float64)
-    step = None if steps is None else np.array(steps, dtype=np.float64)
-    return Curve(name, meaning(name), value, step, unit, split_of(name), goal_of(name), value)
-
-
-def _can_lead(curve: Curve) -> bool:
-    if curve.tracked:
-        return True
-    kind = curve.meaning.kind
-    if kind in ("rating", "other"):
-        # A rating that never moved is only the starting value.
-        return bool((curve.value != curve.value[0]).any())
-    return kind not in ("optimizer", "system")
-
-
-def rank(curve: Curve) -> tuple[object, ...]:
-    """Sorts metrics from the most to the least telling."""
-    kind, found = curve.meaning.kind, curve.meaning.words
-    if curve.tracked and curve.split != "test":
-        family = 0
-    elif curve.meaning.goal and kind in ("rating", "reward"):
-        family = 1 if kind == "rating" else 2
-    elif curve.goal:
-        family = 3
-    else:
-        family = 4 if kind == "loss" else 5
-    split = _split_rank(curve)
-    # Held-out data is best judged by a score, and training data by the loss.
-    score_first = (split < 2 or curve.unit == "episode") and not found & _BESIDE_LOSS
-    return (
-        family,
-        # Before any episode ends the reward is NaN, and a team's members may be given none.
-        kind == "reward" and not np.nan_to_num(curve.value).any(),
-        split,
-        0 if kind != "loss" and curve.goal and score_first else 1 if kind == "loss" else 2,
-        len(found & _SIDE_FIGURE),
-        not ("95" in curve.name and found & _DETECTION),
-        next((place for place, word in enumerate(_PREFERRED) if word in found), len(_PREFERRED)),
-        len(found - _WHOLE),
-        not found & _WHOLE,
-        "average" not in found,
-        curve.name.endswith("_step"),
-        len(curve.name),
-        curve.name,
-    )
-
-
-def _split_rank(curve: Curve) -> int:
-    """A test curve stands in for validation where there is none. A lone test result does not."""
-    if curve.split == "val" or (curve.split is None and curve.meaning.words & _DETECTION):
-        return 0
-    if curve.split == "test":
-        return 1 if len(curve.value) > 1 else 3
-    return 2
+    return {name: curve for name, curve in curves(run).items() if not curve.logged}

@@ -1,12 +1,13 @@
 """Findings on numerical trouble: divergence, non-finite values and spikes."""
 
 from dataclasses import dataclass
+from math import isfinite
 
 import numpy as np
 
 from sitegen.analysis.curves import Curve, is_result
 from sitegen.analysis.formatting import count_phrase, listing, number, rough
-from sitegen.analysis.names import is_gradient_norm
+from sitegen.analysis.headline import rank
 from sitegen.analysis.noise import median, noise, recent
 from sitegen.analysis.results import Finding
 from sitegen.model import Floats
@@ -21,8 +22,17 @@ SPIKE_DEVIATIONS = 7
 ECHO = 5  # enough for another metric to count as part of a spike
 
 
-def divergence(losses: list[Curve], found: list[Curve]) -> Finding | None:
-    """`losses` are the training losses, the main one first."""
+def losses_by_rank(found: list[Curve]) -> tuple[list[Curve], list[Curve]]:
+    """Returns the training losses and the held-out ones, each with the main one first."""
+    losses = sorted((curve for curve in found if curve.meaning.kind == "loss"), key=rank)
+    training = [curve for curve in losses if curve.split not in ("val", "test")]
+    return training, [curve for curve in losses if curve.split in ("val", "test")]
+
+
+def divergence(found: list[Curve]) -> Finding | None:
+    """Returns a finding if a training loss became non-finite, or blew up, for good."""
+    training, held_out = losses_by_rank(found)
+    losses = training or held_out[:1]
     for curve in losses:
         if finding := _never_finite_again(curve, found, main=curve is losses[0]):
             return finding
@@ -31,7 +41,7 @@ def divergence(losses: list[Curve], found: list[Curve]) -> Finding | None:
 
 
 def _never_finite_again(curve: Curve, found: list[Curve], main: bool) -> Finding | None:
-    if np.isfinite(curve.trusted[-1]):
+    if isfinite(curve.trusted[-1]):
         return None
     good = np.isfinite(curve.trusted).nonzero()[0]
     start = int(good[-1]) + 1 if len(good) else 0
@@ -57,6 +67,8 @@ def _never_finite_again(curve: Curve, found: list[Curve], main: bool) -> Finding
 
 
 def _blow_up(curve: Curve, main: bool) -> Finding | None:
+    if not main and curve.finite and np.abs(curve.value).max() <= EXPLOSION:
+        return None
     rows = np.isfinite(curve.trusted).nonzero()[0]
     if len(rows) < 4:
         return None
@@ -87,8 +99,8 @@ def _blow_up(curve: Curve, main: bool) -> Finding | None:
 
 
 def non_finite(found: list[Curve], important: list[Curve], diverged: bool) -> Finding | None:
-    """One finding for all metrics. Those that end non-finite are part of a divergence."""
-    hit = [curve for curve in found if not np.isfinite(curve.value).all()]
+    """Returns one finding for all metrics. Those that end non-finite are part of a divergence."""
+    hit = [curve for curve in found if not curve.finite]
     hit = [curve for curve in hit if not diverged or np.isfinite(curve.value[-1])]
     if not hit:
         return None
@@ -120,11 +132,11 @@ class _Spike:
 
 
 def spike(loss: Curve | None, found: list[Curve]) -> Finding | None:
-    """The tallest spike in the main loss or a KL, with what else jumped at that step."""
+    """Returns the tallest spike in the main loss or a KL, with what else jumped at that step."""
     if loss and not is_result(loss):
         loss = None  # value and adversarial losses jump all the time
-    drifts = [curve for curve in found if "kl" in curve.meaning.words]
-    norms = [curve for curve in found if is_gradient_norm(curve.meaning.words)]
+    drifts = [curve for curve in found if curve.measures("KL") or "kl" in curve.meaning.qualifiers]
+    norms = [curve for curve in found if curve.measures("gradient norm")]
     spikes = [
         one
         for curve in ([loss] if loss else []) + drifts

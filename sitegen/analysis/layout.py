@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sitegen.analysis.names import Kind, meaning, quantity, split_of
+from sitegen.analysis.curves import Curve
+from sitegen.analysis.measures import Kind
+from sitegen.analysis.names import meaning
 from sitegen.model import Run, Series, Unit
 
 _TITLES: dict[Kind, str] = {
@@ -15,14 +17,19 @@ _TITLES: dict[Kind, str] = {
     "loss": "Losses",
     "optimizer": "Optimization",
     "other": "Other metrics",
+    "internal": "Other metrics",
     "system": "Progress and speed",
 }
+_OTHER_ATTEMPTS = "Logged only by other attempts"
+_LAST_SECTIONS = (_TITLES["other"], _TITLES["system"])
 _KIND_ORDER = {kind: place for place, kind in enumerate(_TITLES)}
 _SPLIT_ORDER = {None: 0, "train": 0, "val": 1, "test": 2}
 
 
 @dataclass(slots=True)
 class Plot:
+    """The metrics that share one pair of axes."""
+
     title: str
     metrics: list[str]  # train, then validation, then test
     unit: Unit
@@ -30,6 +37,8 @@ class Plot:
 
 @dataclass(slots=True)
 class Section:
+    """The plots under one heading."""
+
     title: str
     plots: list[Plot]
 
@@ -44,20 +53,25 @@ class Layout:
     same_as: dict[str, list[str]]  # a plotted metric: the other names of the same points
 
 
-def layout(run: Run, headline: str | None) -> Layout:
-    flat = {name for name, series in run.series.items() if _is_flat(series)} - {headline}
-    same_as = _identical(run, [name for name in run.series if name not in flat], headline)
+def layout(run: Run, curves: dict[str, Curve], headline: str | None) -> Layout:
+    """Arranges the run's series. What the main attempt did not log stands apart, at the end."""
+    own = [name for name in run.series if curves[name].in_main_attempt]
+    flat = {name for name in own if _is_flat(run.series[name])} - {headline}
+    same_as = _identical(run, [curves[name] for name in own if name not in flat], headline)
     repeats = {name for names in same_as.values() for name in names}
     top, plots = None, []
     constants: dict[str, float] = {}
-    for plot in _plots(run, [name for name in run.series if name not in repeats]):
+    for plot in _plots([curves[name] for name in own if name not in repeats]):
         if headline in plot.metrics:
             top = plot
         elif flat.issuperset(plot.metrics):
             constants |= {name: float(run.series[name].value[0]) for name in plot.metrics}
         else:
             plots.append(plot)
-    return Layout(top, _sections(plots), constants, same_as)
+    sections = _sections(plots, curves)
+    if others := [curves[name] for name in run.series if not curves[name].in_main_attempt]:
+        sections.append(Section(_OTHER_ATTEMPTS, _plots(others)))
+    return Layout(top, sections, constants, same_as)
 
 
 def _is_flat(series: Series) -> bool:
@@ -66,61 +80,56 @@ def _is_flat(series: Series) -> bool:
     return bool(bits[0] == bits[-1] and (bits == bits[0]).all())
 
 
-def _identical(run: Run, names: list[str], headline: str | None) -> dict[str, list[str]]:
+def _identical(run: Run, curves: list[Curve], headline: str | None) -> dict[str, list[str]]:
     """Train and validation stay apart even when equal, since that they are is worth seeing."""
-    alike: dict[object, list[str]] = defaultdict(list)
-    for name in names:
-        series = run.series[name]
-        ends = series.value[:: max(1, len(series.value) // 16)].tobytes()
-        alike[series.unit, _SPLIT_ORDER[split_of(name, series)], ends].append(name)
+    alike: dict[object, list[Curve]] = defaultdict(list)
+    for curve in curves:
+        sample = curve.value[:: max(1, len(curve.value) // 16)].tobytes()
+        alike[curve.unit, _SPLIT_ORDER[curve.split], sample].append(curve)
     same_as: dict[str, list[str]] = {}
-    for candidates in (names for names in alike.values() if len(names) > 1):
-        candidates.sort(key=lambda name: (name != headline, *_plainest(name)))
+    for candidates in (some for some in alike.values() if len(some) > 1):
+        candidates.sort(key=lambda curve: (curve.name != headline, *_plainest(curve)))
         equal: dict[object, list[str]] = defaultdict(list)
-        for name in candidates:
-            series = run.series[name]
+        for curve in candidates:
+            series = run.series[curve.name]
             steps = None if series.step is None else series.step.tobytes()
-            equal[series.value.tobytes(), steps].append(name)
+            equal[series.value.tobytes(), steps].append(curve.name)
         same_as |= {shown: others for shown, *others in equal.values() if others}
     return same_as
 
 
-def _plainest(name: str) -> tuple[object, ...]:
-    return _KIND_ORDER[meaning(name).kind], name.startswith("_"), len(name), name
+def _plainest(curve: Curve) -> tuple[int, bool, int, str]:
+    name = curve.name
+    return _KIND_ORDER[curve.meaning.kind], name.startswith("_"), len(name), name
 
 
-def _plots(run: Run, names: list[str]) -> list[Plot]:
-    together: dict[object, list[str]] = defaultdict(list)
-    for name in names:
-        series = run.series[name]
-        together[quantity(name).casefold(), series.unit, series.step is None].append(name)
+def _plots(curves: list[Curve]) -> list[Plot]:
+    """Metrics whose names differ only in the split share a plot."""
+    together: dict[object, list[Curve]] = defaultdict(list)
+    for curve in curves:
+        together[meaning(curve.name).bare.casefold(), curve.unit, curve.step is None].append(curve)
     plots = []
-    for metrics in together.values():
-        metrics.sort(key=lambda name: (_SPLIT_ORDER[split_of(name, run.series[name])], name))
-        title = metrics[0] if len(metrics) == 1 else quantity(metrics[0])
-        plots.append(Plot(title, metrics, run.series[metrics[0]].unit))
+    for some in together.values():
+        some.sort(key=lambda curve: (_SPLIT_ORDER[curve.split], curve.name))
+        title = some[0].name if len(some) == 1 else meaning(some[0].name).bare
+        plots.append(Plot(title, [curve.name for curve in some], some[0].unit))
     return plots
 
 
-def _sections(plots: list[Plot]) -> list[Section]:
+def _sections(plots: list[Plot], curves: dict[str, Curve]) -> list[Section]:
     """A folder that the user made for several metrics is a section. The rest go by kind."""
-    folders = Counter(_folder(plot) for plot in plots)
+    placed = [(plot, curves[plot.metrics[0]].meaning.kind) for plot in plots]
+    placed.sort(key=lambda pair: (_KIND_ORDER[pair[1]], pair[0].title.casefold()))
+    folders = [_folder(plot, kind) for plot, kind in placed]
+    sizes = Counter(folders)
     sections: dict[str, Section] = {}
-    for plot in sorted(plots, key=lambda plot: (_KIND_ORDER[_kind(plot)], plot.title.casefold())):
-        folder = _folder(plot)
-        title = folder if folder and folders[folder] > 1 else _TITLES[_kind(plot)]
+    for (plot, kind), folder in zip(placed, folders, strict=True):
+        title = folder if folder and sizes[folder] > 1 else _TITLES[kind]
         sections.setdefault(title.casefold(), Section(title, [])).plots.append(plot)
-    last = [_TITLES["other"], _TITLES["system"]]
-    return sorted(
-        sections.values(),
-        key=lambda section: last.index(section.title) if section.title in last else -1,
-    )
+    last = {title: place for place, title in enumerate(_LAST_SECTIONS)}
+    return sorted(sections.values(), key=lambda section: last.get(section.title, -1))
 
 
-def _kind(plot: Plot) -> Kind:
-    return meaning(plot.metrics[0]).kind
-
-
-def _folder(plot: Plot) -> str:
-    folder, slash, _ = quantity(plot.metrics[0]).partition("/")
-    return folder if slash and _kind(plot) not in ("system", "optimizer") else ""
+def _folder(plot: Plot, kind: Kind) -> str:
+    folder, slash, _ = meaning(plot.metrics[0]).bare.partition("/")
+    return folder if slash and kind not in ("system", "optimizer") else ""

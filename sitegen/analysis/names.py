@@ -1,16 +1,15 @@
-"""What a metric's name says: its kind, better direction, split and quantity."""
+"""What a metric's name says: its measure, better direction, split and quantity."""
 
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
 
+from sitegen.analysis.measures import BY_NAME, BY_SPELLING, Kind, Measure
 from sitegen.model import Goal, Series, Split
-
-Kind = Literal["rating", "reward", "score", "loss", "optimizer", "other", "system"]
 
 
 def vocabulary(text: str) -> frozenset[str]:
+    """Returns the words of a text as a set."""
     return frozenset(text.split())
 
 
@@ -22,106 +21,176 @@ _SPLITS: dict[str, Split] = {
 _SPLIT_IN_NAME = re.compile(rf"(?<![^\W_])(?:{'|'.join(_SPLITS)})(?:[/_. -]+|$)", re.IGNORECASE)
 # Lightning and Keras add these to say how often a quantity was logged.
 _CADENCE = re.compile(r"(?<!per)_(?:epoch|step)$|^epoch_(?!time)")
-_WORD = re.compile(r"m?(?:AP|AR|IoU)(?![a-z])|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|[^\W_]+")
+_WORD = re.compile(r"m?(?:AP|AR|IoU)\d*(?![a-z])|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+|[^\W_]+")
+# COCO's plain mAP is the mean over the overlaps 0.5 to 0.95, which others spell out.
+_OVERLAPS = re.compile(r"(?<=ap)[-_@ \[]*(?:0?\.50?|50)([-:_]0?\.?95)?(?!\d)", re.IGNORECASE)
 
-_SYSTEM = vocabulary(
-    "time runtime elapsed eta fps sps throughput speed sec second seconds memory mem gpu cpu ram "
-    "vram flos flops tflops mfu timers timer perf timestamp duration ms util updt pid"
-)
+_TIMING_FOLDERS = vocabulary("time timing timings timer timers profiler system")
 _COUNTER = vocabulary(
-    "epoch epochs step steps iteration iterations iter itr timesteps episodes tokens samples "
-    "updates smpl epch ep"
+    "epoch epochs step steps iteration iterations iter itr timesteps episode episodes tokens "
+    "samples updates smpl epch ep frames params parameters seed"
 )
 _COUNTER_FILLER = vocabulary(
     "num n total global current env agent seen input this since restore sampled trained trainer "
     "average counters info lifetime"
 )
+_CADENCES = vocabulary("epoch step iter iteration batch")
 # A statistic of a quantity, or a knob on it, has no better direction even if the quantity has.
 _NOT_A_RESULT = vocabulary(
-    "std stdev stddev var variance sem weight coef coeff scale scaler lambda count num frac "
-    "len length lengths chosen rejected threshold grad norm estimate hist penalty"
+    "std stdev stddev stderr var variance sem weight coef coeff scale scaler lambda count num "
+    "frac len length lengths chosen rejected threshold grad norm estimate hist penalty"
 )
 # `neg_mse` and `accuracy_drop` may point either way.
 _TURNED = vocabulary("neg negative negated minus inv inverse drop gap diff delta change ratio")
-_REWARD = vocabulary("reward rewards rew return returns ret rwrd eprewmean")
-_CADENCES = vocabulary("epoch step iter iteration")
-_LOSS = vocabulary("loss losses nll perplexity ppl crossentropy xent bpc bpb")
 # One side's loss falling only means that the other side is losing.
 _ADVERSARIAL = vocabulary("gen generator disc discriminator critic actor policy adv g d")
-_HIGHER = re.compile(
-    r"(?:b?acc|accuracy|accuracies|top|f1|fscore|auc|auroc|auprc|prc|m?ap|m?ar|m?iou|dice|bleu|"
-    r"sacrebleu|rouge[a-z]*|meteor|cider|precision|recall|psnr|ssim|ndcg|mrr|r2|mcc|matthews|"
-    r"pearsonr?|spearmanr?|exact|success|pck|fitness|margins|winrate)\d*"
+# These only say that the whole of a quantity is meant, or name the folder that a trainer uses.
+_FILLER = vocabulary(
+    "mean average avg episode episodes episodic ep cumulative total overall global sum over r "
+    "rate score metric metrics charts rollout environment env runners performance lm "
+    "categorical sparse binary coco epoch step iter"
 )
-_LOWER = vocabulary("error err mse rmse mae mape wer cer eer fid lpips nme")
 
 
 @dataclass(frozen=True, slots=True)
 class Meaning:
-    words: frozenset[str]  # in lower case, without the split
+    """What is known of a metric before its values are seen."""
+
+    measure: Measure
     kind: Kind
     goal: Goal | None
     split: Split | None
-    quantity: str
+    bare: str  # the name without its split: `eval_loss` and `train_loss_epoch` give `loss`
+    qualifiers: frozenset[str]  # the words that narrow the measure, as `box` does in `box_loss`
 
 
 def words(name: str) -> list[str]:
-    """`Evaluation/AverageReturn` gives evaluation, average, return."""
-    return [word.lower() for word in _WORD.findall(name)]
+    """Splits a name into words: `Evaluation/AverageReturn` gives evaluation, average, return."""
+    return " ".join(_WORD.findall(name)).lower().split()
 
 
 @lru_cache(maxsize=1 << 16)
 def meaning(name: str) -> Meaning:
-    parts = words(name)
-    split = next((_SPLITS[word] for word in parts if word in _SPLITS), None)
+    """Reads a metric's name. The last of its folders that names a measure decides."""
     bare = _SPLIT_IN_NAME.sub("", name).strip("/_. -") or name
     bare = _CADENCE.sub("", bare) or bare
-    found = frozenset(words(bare)).difference(_SPLITS)
-    folder, _, leaf = bare.rpartition("/")
-    kind, goal = _classify(found, frozenset(words(leaf)))
-    if leaf.lower() in _CADENCES:  # `Loss/epoch` is a loss, and `time/epoch` no result
-        above = _classify(found, frozenset(words(folder.rpartition("/")[2])))
-        kind, goal = above if above[1] else (kind, goal)
-    return Meaning(found, kind, goal, split, bare)
+    split = next(filter(None, (_read_part(part).split for part in name.split("/"))), None)
+    parts = [_read_part(part) for part in bare.split("/")]
+    measure = _measure(parts)
+    qualifiers = frozenset[str]().union(*(part.words_beside(measure) for part in parts))
+    if measure.alone and qualifiers:
+        measure, qualifiers = BY_NAME["unknown"], qualifiers | {measure.name}
+    kind, goal = measure.kind, measure.goal
+    if kind == "score" and any(part.measure is BY_NAME["loss"] for part in parts):
+        kind, goal = "loss", "min" if goal == "min" else None  # `loss/dice` may be either way up
+    against = _ADVERSARIAL if kind == "loss" else _TURNED
+    is_count = parts[-1].words[:1] == ["n"]
+    if goal and (is_count or qualifiers & _NOT_A_RESULT or qualifiers & against):
+        goal = None
+    return Meaning(measure, kind, goal, split, bare, qualifiers)
 
 
-def _classify(found: frozenset[str], leaf: frozenset[str]) -> tuple[Kind, Goal | None]:
-    """`leaf` holds the words after the last slash, which outweigh the folder's."""
-    if "lr" in {word.rstrip("0123456789") for word in found} or {"learning", "rate"} <= found:
-        return "optimizer", None
-    if is_gradient_norm(found) or "momentum" in found:
-        return "optimizer", None
-    if found & _SYSTEM or (leaf & _COUNTER and leaf <= _COUNTER | _COUNTER_FILLER):
-        return "system", None
-    result = not found & _NOT_A_RESULT and (bool(found & _LOSS) or not found & _TURNED)
-    if "elo" in found:
-        return "rating", "max"
-    if leaf & _LOSS or (found & _LOSS and not leaf & {"entropy", "kl", "sps", "values"}):
-        return "loss", "min" if result and not found & _ADVERSARIAL else None
-    if result and found & _LOWER:
-        return "score", "min"
-    if result and any(map(_HIGHER.fullmatch, leaf if found & _REWARD else found)):
-        return "score", "max"
-    if found & _REWARD or found >= {"episode", "score"}:
-        return "reward", "max" if result else None
-    return "other", None
+@dataclass(frozen=True, slots=True)
+class _Part:
+    """What stands between two slashes of a name. Large runs repeat these, so each is read once."""
+
+    words: list[str]
+    split: Split | None
+    measure: Measure | None
+    qualifiers: frozenset[str]  # besides its own measure
+    narrowing: frozenset[str]  # what it adds to a measure that another part names
+
+    def words_beside(self, measure: Measure) -> frozenset[str]:
+        """Returns the words that narrow the name's measure. In `accuracy/top1`, none does."""
+        alike = self.measure and self.measure.kind == measure.kind
+        return self.qualifiers if alike else self.narrowing
 
 
-def is_gradient_norm(found: frozenset[str]) -> bool:
-    return bool(found & {"grdn", "gradnorm", "gnorm"}) or (
-        "norm" in found and bool(found & {"grad", "grads", "gradient"})
-    )
+@lru_cache(maxsize=1 << 16)
+def _read_part(text: str) -> _Part:
+    found = words(_OVERLAPS.sub(lambda match: " " if match[1] else "50 ", text))
+    split = next((_SPLITS[word] for word in found if word in _SPLITS), None)
+    found = [word for word in found if word not in _SPLITS]
+    spelled = _spelled_measures(found)
+    measure = _head([one for one, _ in spelled])
+    own = {word for one, used in spelled if one is measure for word in used}
+    # The 5 of `pass@5` tells it from `pass@1`.
+    numbers = {
+        word.lstrip("abcdefghijklmnopqrstuvwxyz") for word in own if word not in BY_SPELLING
+    } - {""}
+    narrowing = frozenset(found) - _FILLER
+    qualifiers = narrowing - own | {
+        number for number in numbers if measure and "#" in measure.spellings
+    }
+    return _Part(found, split, measure, qualifiers, narrowing)
 
 
-def goal_of(name: str, series: Series | None = None) -> Goal | None:
-    """The direction by itself. `Curve.goal` also knows that in RL a loss has none."""
-    return (series and series.goal) or meaning(name).goal
+def _spelled_measures(found: list[str]) -> list[tuple[Measure, list[str]]]:
+    """Returns each measure that the words spell, in order, with the words that it took."""
+    spelled, at = [], 0
+    while at < len(found):
+        used = found[at : at + 2]
+        measure = len(used) == 2 and _look_up(("" if used[1].isdigit() else "_").join(used))
+        if not measure:
+            used = used[:1]
+            measure = _look_up(used[0]) or BY_SPELLING.get(used[0].rstrip("0123456789"))
+        if measure:
+            spelled.append((measure, used))
+        at += len(used)
+    return spelled
+
+
+def _look_up(spelling: str) -> Measure | None:
+    if spelling in BY_SPELLING or not spelling[-1].isdigit():
+        return BY_SPELLING.get(spelling)
+    return BY_SPELLING.get(spelling.rstrip("0123456789") + "#")
+
+
+def _head(measures: list[Measure]) -> Measure | None:
+    """Returns the measure that a compound is about.
+
+    As in English, that is the last: `speed_mae` is an error and `reward_time` a time. But
+    `loss_dice` is a loss, and `top1_accuracy` or `f1_score` is what its first word says.
+    """
+    head = None
+    for measure in measures:
+        if head is None or not _only_describes(measure, head):
+            head = measure
+    return head
+
+
+def _only_describes(later: Measure, head: Measure) -> bool:
+    if later.alone or head.kind == "optimizer":
+        return True
+    if head.kind == "loss":
+        return later.kind != "optimizer" and later.name != "time"
+    return later.kind == head.kind == "score" and later.goal == head.goal
+
+
+def _measure(parts: list[_Part]) -> Measure:
+    """Returns the measure of a whole name."""
+    *folders, leaf = parts
+    if any(_TIMING_FOLDERS.intersection(folder.words[:1]) for folder in folders):
+        return BY_NAME["time"]
+    named = [part.measure for part in parts if part.measure]
+    if optimizer := next((one for one in named if one.kind == "optimizer"), None):
+        return optimizer  # `lr/loss_head` and `grad_norm/reward_head` name a part of the model
+    found = set(leaf.words)
+    # `Loss/epoch` is a loss, and `train/epoch` a counter.
+    if (
+        found & _COUNTER
+        and found <= _COUNTER | _COUNTER_FILLER
+        and not (named and found <= _CADENCES)
+    ):
+        return BY_NAME["counter"]
+    if leaf.words[-1:] == ["s"] and len(leaf.words) > 1 and not leaf.measure:
+        return BY_NAME["time"]  # seconds, as in `data_s`
+    if leaf.measure and leaf.measure.alone and folders and folders[-1].words == ["episode"]:
+        return BY_NAME["return"]
+    telling = [one for one in named if not one.alone] or named
+    return telling[-1] if telling else BY_NAME["unknown"]
 
 
 def split_of(name: str, series: Series | None = None) -> Split | None:
+    """Returns the split that the series or its name gives."""
     return (series and series.split) or meaning(name).split
-
-
-def quantity(name: str) -> str:
-    """The name without its split: `eval_loss`, `val/loss` and `train_loss_epoch` give `loss`."""
-    return meaning(name).quantity

@@ -1,13 +1,20 @@
 """What analysis concludes: small, picklable and free of curves."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import numpy as np
+
 from sitegen.model import Goal, Status, Unit
+
+ROUND_DIGITS = 3  # a round step has at most this many significant digits
 
 
 @dataclass(slots=True)
 class Point:
+    """One value of a curve."""
+
     step: int | None  # None where the series has no steps
     value: float
 
@@ -18,6 +25,15 @@ class Score:
 
     rule: str  # best, last, mean, last:N or last:P%
     value: float | None  # None for a run that diverged, or has no finite value to count
+
+
+@dataclass(slots=True)
+class ScoreHistory:
+    """The score after each step, as packed float64. It is NaN where there was none."""
+
+    steps: bytes = b""
+    values: bytes = b""
+    sampled: bool = False  # the curve is long, so only round steps are held
 
 
 @dataclass(slots=True)
@@ -33,11 +49,14 @@ class Headline:
     quantity: str  # equal where values can be compared, however the trainers spell the metric
     recent_mean: float | None = None  # set when noise makes the best or last point misleading
     recent_count: int = 0  # how many points that mean covers
-    diverged: bool = False  # the last value is no result and must not be ranked
+    diverged: bool = False  # the run diverged, so it has no score
+    diverged_metric: str | None = None  # the one that did; the headline's values may be sound
 
 
 @dataclass(slots=True)
 class Finding:
+    """Something that a reader should know about a run."""
+
     kind: str
     level: Literal["note", "warning"]
     metric: str | None
@@ -47,6 +66,8 @@ class Finding:
 
 @dataclass(slots=True)
 class Progress:
+    """How far a run got."""
+
     step: int
     unit: Unit
     planned: int | None = None  # in the same unit
@@ -83,6 +104,43 @@ class Card:
     # The user's choice: the name of a setting, whose value is then meant, or else the label.
     task: str | None = None
     method: str | None = None
+    learning_rate: float | None = None  # the highest that was logged
+    score_history: ScoreHistory = field(default_factory=ScoreHistory, repr=False)
+
+    def score_at(self, step: int) -> float | None:
+        """Returns the score as it stood at a step that `shared_step` gave.
+
+        It is None if the run had no point by then, or had already diverged.
+        """
+        if (
+            self.headline
+            and self.headline.last.step is not None
+            and step >= self.headline.last.step
+        ):
+            return self.headline.score.value
+        count = np.frombuffer(self.score_history.steps).searchsorted(step, "right")
+        value = np.frombuffer(self.score_history.values)[count - 1] if count else np.nan
+        return float(value) if np.isfinite(value) else None
+
+
+def shared_step(cards: Iterable[Card]) -> int | None:
+    """Returns the latest step at which all these runs can be scored, in their headlines' unit.
+
+    That is where the shortest ends, or the round step before it if a longer run has many points.
+    It is None if a run has no steps, or if the runs count in different units.
+    """
+    cards = list(cards)
+    headlines = [card.headline for card in cards if card.headline]
+    ends = [headline.last.step for headline in headlines if headline.last.step is not None]
+    units = {headline.unit for headline in headlines} - {"step"}
+    if not ends or len(ends) < len(cards) or len(units) > 1:
+        return None
+    step = min(ends)
+    if any(
+        card.score_history.sampled and end > step for card, end in zip(cards, ends, strict=True)
+    ):
+        step -= step % 10 ** max(0, len(str(step)) - ROUND_DIGITS)
+    return step
 
 
 @dataclass(slots=True)

@@ -2,7 +2,6 @@ import json
 from dataclasses import replace
 from math import nan
 
-import numpy as np
 import pytest
 from analysis_helpers import card_of, series
 
@@ -58,13 +57,6 @@ def test_a_goal_does_not_leak_to_another_metric():
 def test_checkpoint_values_serve_without_a_curve():
     saved = [Checkpoint("a", 10, values={"reward": 2}), Checkpoint("b", 20, values={"reward": 1})]
     assert card_of({}, checkpoints=saved).headline.best == Point(10, 2)
-
-
-def test_only_a_noisy_headline_gets_a_recent_mean():
-    smooth = np.linspace(-80, -20, 500)
-    noisy = smooth + np.random.default_rng(0).normal(0, 5, 500)
-    assert card_of({"return": smooth}).headline.recent_mean is None
-    assert card_of({"return": noisy}).headline.recent_mean == pytest.approx(noisy[-50:].mean())
 
 
 def test_a_plan_is_not_progress():

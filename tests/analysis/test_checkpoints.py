@@ -1,18 +1,15 @@
 from math import nan
 
-from analysis_helpers import run_of, series
+from analysis_helpers import analysis_of, series
 
-from sitegen.analysis.analyse import analyse
-from sitegen.analysis.checkpoints import Cell, checkpoint_table
+from sitegen.analysis.checkpoints import Cell
 from sitegen.model import Checkpoint, End
-from sitegen.settings import Settings
 
 VAL = {"val_loss": series([0.9, 0.4, 0.7], [10, 20, 30])}
 
 
 def table_of(metrics, checkpoints, **facts):
-    run = run_of(metrics, checkpoints=checkpoints, **facts)
-    return checkpoint_table(run, analyse(run, Settings()).card.headline)
+    return analysis_of(metrics, checkpoints=checkpoints, **facts).checkpoints
 
 
 def at(*steps):

@@ -2,11 +2,12 @@ from math import inf, nan
 
 import numpy as np
 import pytest
-from analysis_helpers import run_of, series
+from analysis_helpers import analysis_of, run_of, series
 
-from sitegen.analysis.curves import Restart, attempt_note, main_attempt, points_of, restarts
+from sitegen.analysis.curves import points_of
+from sitegen.analysis.restarts import Restart, restarts
 from sitegen.analysis.results import Point
-from sitegen.analysis.stats import metric_stats
+from sitegen.assembly.main_attempt import main_attempt
 
 
 def attempts(*lengths):
@@ -24,7 +25,7 @@ def test_the_latest_attempt_counts_unless_it_is_a_false_start(lengths, main):
 
 def test_a_false_start_is_explained():
     run = run_of({"loss": attempts(100, 9)})
-    assert "attempt 1, because" in attempt_note(run)
+    assert "attempt 1, because" in analysis_of(run.series).attempt_note
     assert restarts(run) == [Restart(1, "step", "fresh start", 1, 100)]
 
 
@@ -38,18 +39,18 @@ def test_a_resume_counts_the_later_values():
 
 
 def test_a_series_that_the_main_attempt_lacks_shows_its_own():
-    stats = metric_stats(run_of({"loss": attempts(20, 20), "acc": [0.1, 0.2]}))
+    stats = analysis_of({"loss": attempts(20, 20), "acc": [0.1, 0.2]}).stats
     assert (stats["acc"].count, stats["acc"].in_main_attempt) == (2, False)
     assert (stats["loss"].count, stats["loss"].in_main_attempt) == (20, True)
 
 
 def test_non_finite_values_are_counted_and_never_best():
-    stats = metric_stats(run_of({"accuracy": [1, nan, inf], "loss": [nan], "kl": [1, 2]}))
+    stats = analysis_of({"accuracy": [1, nan, inf], "loss": [nan], "kl": [1, 2]}).stats
     assert (stats["accuracy"].count, stats["accuracy"].non_finite) == (3, 2)
     assert stats["accuracy"].best == stats["accuracy"].max == Point(1, 1)
     assert stats["loss"].best is stats["loss"].min is stats["kl"].best is None
 
 
 def test_a_loss_has_no_direction_beside_a_reward():
-    assert metric_stats(run_of({"loss": [2, 1]}))["loss"].goal == "min"
-    assert metric_stats(run_of({"loss": [2, 1], "reward": [1, 2]}))["loss"].goal is None
+    assert analysis_of({"loss": [2, 1]}).stats["loss"].goal == "min"
+    assert analysis_of({"loss": [2, 1], "reward": [1, 2]}).stats["loss"].goal is None

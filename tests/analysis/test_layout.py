@@ -1,6 +1,10 @@
-from analysis_helpers import run_of, series
+from analysis_helpers import analysis_of, run_of, series
 
-from sitegen.analysis.layout import layout
+from sitegen.analysis.layout import layout as arrange
+
+
+def layout(run, headline):
+    return arrange(run, analysis_of(run.series).every_curve, headline)
 
 
 def plotted(page):

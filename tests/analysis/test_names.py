@@ -1,6 +1,6 @@
 import pytest
 
-from sitegen.analysis.names import goal_of, quantity, split_of
+from sitegen.analysis.names import meaning
 
 GOALS = {
     "min": ["eval_loss", "val/box_loss", "perplexity", "test_class_error", "eval_wer", "val_mae"],
@@ -19,7 +19,7 @@ GOALS = {
 
 @pytest.mark.parametrize(("name", "goal"), [(n, g) for g, names in GOALS.items() for n in names])
 def test_direction(name, goal):
-    assert goal_of(name) == goal
+    assert meaning(name).goal == goal
 
 
 @pytest.mark.parametrize(
@@ -35,4 +35,4 @@ def test_direction(name, goal):
     ],
 )
 def test_split_and_quantity(name, split, bare):
-    assert (split_of(name), quantity(name)) == (split, bare)
+    assert (meaning(name).split, meaning(name).bare) == (split, bare)
