@@ -35,6 +35,7 @@ class Outline:
 
     id: str
     path: str  # below RUNS, as it is spelled on disk; never published
+    formats: list[str]
     labels: Labels
     problems: list[Problem]
     lacks: set[str]
@@ -69,6 +70,15 @@ class CachedRun:
         return self.outline.digest or record.digest(self.load())
 
     @property
+    def fresh_problems(self) -> list[Problem]:
+        """What went wrong in reading it now, and not when its stored record was made."""
+        is_whole_record = RECORD in self.source.files and self.outline.formats != [RECORD]
+        own_files = {one.name for one in self.source.layers} | {self.source.notes}
+        return [
+            one for one in self.outline.problems if not is_whole_record or one.file in own_files
+        ]
+
+    @property
     def entry_name(self) -> str:
         """Its name in the cache, under which a later state replaces this one."""
         return f"{self.reader.entry_name(self.source)} {self.outline.path}"
@@ -99,9 +109,13 @@ class CachedRun:
         if stored := self.reader.records.find(self.entry_name, self.source_key, dict[str, bytes]):
             return stored
         for outline, run in self.reader.read(self.source):
-            if outline.path == self.outline.path:
+            # A remote run cannot be fetched at this stage, and would come back damaged.
+            if outline.path == self.outline.path and len(outline.problems) <= len(
+                self.outline.problems
+            ):
                 return record.encode(run, anonymous=self.reader.settings.anonymous)
-        raise SitegenError(f"{self.id} vanished while it was being read. Try again.")
+        self.reader.records.put(self.reader.entry_name(self.source), b"", None)
+        raise SitegenError(f"{self.id} changed while it was being read. Try again.")
 
     def load(self) -> Run:
         """The run as it was read."""
@@ -158,7 +172,7 @@ class Reader:
             masked = mask_run(unmasked, self.settings, stored=RECORD in source.files)
             run = masked.run
             facts = run.labels, run.problems, run.lacks, masked.count, masked.names, masked.text
-            yield Outline(run.id, path, *facts), run
+            yield Outline(run.id, path, run.formats, *facts), run
 
 
 def open_cache(settings: Settings, part: str) -> Cache:

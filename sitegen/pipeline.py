@@ -1,7 +1,7 @@
 """From RUNS to cached records with settled ids: the start that every interface shares."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -10,17 +10,19 @@ from typing import TypeVar
 from sitegen.analysis.analyse import analyse, check_headline
 from sitegen.analysis.results import Card
 from sitegen.cached_runs import CachedRun, Reader, open_cache, record_cache
-from sitegen.discovery.discover import Discovery, discover, split_argument
+from sitegen.discovery.discover import Discovery
 from sitegen.discovery.exclusions import check_exclusions
 from sitegen.discovery.ids import is_selected
+from sitegen.discovery.opening import discovering
 from sitegen.discovery.source import RECORD, Source
 from sitegen.errors import SitegenError
 from sitegen.model import Problem, Run
+from sitegen.places import is_mirrored, is_remote, name_and_place, without_credentials
 from sitegen.privacy.site_wide import SiteMask
 from sitegen.settings import Settings
 from sitegen.store.cache import Cache
 from sitegen.store.merge import continues
-from sitegen.workers import Failure, map_items, worker_count
+from sitegen.workers import Failure, map_in_threads, map_items, worker_count
 
 Result = TypeVar("Result")
 Progress = Callable[[str, int, int], None]  # what is being done, and how many of how many are
@@ -28,6 +30,8 @@ Progress = Callable[[str, int, int], None]  # what is being done, and how many o
 # Below both of these, starting worker processes takes longer than the work.
 _MANY_RUNS = 12
 _MANY_BYTES = 16 * 2**20
+_DOWNLOADS_AT_ONCE = 16
+_BYTES_AT_ONCE = 256 * 2**20  # of logs, which bounds the memory of reading them side by side
 
 
 @dataclass(slots=True)
@@ -102,17 +106,17 @@ def collect(
     since a caller's script may not be safe to import again in a worker process. `names` are
     masked in every run, as are those that any run gives away.
     """
-    found = found or discover(settings, skip)
     reader = Reader(settings, Cache(None) if in_memory else record_cache(settings))
-    results = _read(reader, found.sources, _workers(found.sources, settings), in_memory)
     runs: list[CachedRun] = []
-    problems = [("", problem) for problem in found.problems]
-    reported = _reporting(results, found.sources, "Reading runs", progress)
-    for source, result in zip(found.sources, reported, strict=True):
-        if isinstance(result, Failure):
-            problems.append((source.id, Problem("", f"It is left out: {result.reason}")))
-        else:
-            runs += result
+    with nullcontext(found) if found else discovering(settings, skip) as found:
+        problems = [("", problem) for problem in found.problems]
+        results = _read(reader, found.sources, in_memory)
+        reported = _reporting(results, found.sources, "Reading runs", progress)
+        for source, result in zip(found.sources, reported, strict=True):
+            if isinstance(result, Failure):
+                problems.append((source.id, Problem("", f"It is left out: {result.reason}")))
+            else:
+                runs += result
     ids = {name: source.id for source in found.sources + found.excluded for name in source.names}
     ids |= {name: name for source in found.excluded for name in source.declared_ids}
     check_exclusions(settings.exclude, ids | {n: run.id for run in runs for n in run.outline.names})
@@ -120,7 +124,7 @@ def collect(
     runs = _one_for_each_id(run for run in runs if is_selected(settings, *run.outline.names))
     mask = SiteMask(settings, names, [run.id for run in runs])
     runs = _one_for_each_id(run.masked_by(mask) for run in runs)
-    problems += [(run.id, problem) for run in runs for problem in run.outline.problems]
+    problems += [(run.id, problem) for run in runs for problem in run.fresh_problems]
     _refuse_losses(problems, settings, any_left=bool(runs))
     return Collection(settings, runs, problems, mask, progress)
 
@@ -131,8 +135,9 @@ def load_runs(settings: Settings, *, skip: Sequence[Path] = ()) -> list[Run]:
 
 
 def paths_of(settings: Settings) -> list[Path]:
-    """The folders and files that RUNS names."""
-    return [Path(split_argument(argument)[1]) for argument in settings.runs]
+    """The folders and files on this machine that RUNS names."""
+    places = (name_and_place(argument)[1] for argument in settings.runs)
+    return [Path(place) for place in places if not is_remote(place)]
 
 
 def describe(run_id: str, problem: Problem) -> str:
@@ -148,13 +153,14 @@ def _card(settings: Settings, cache: Cache, run: CachedRun) -> Card:
 
 
 def _read(
-    reader: Reader, sources: Sequence[Source], workers: int, in_threads: bool
+    reader: Reader, sources: Sequence[Source], in_threads: bool
 ) -> Iterator[list[CachedRun] | Failure]:
-    if in_threads:
-        with ThreadPoolExecutor(workers) as pool:
-            yield from pool.map(reader, sources)
-    else:
-        yield from map_items(reader, sources, workers)
+    workers = _workers(sources, reader.settings)
+    if any(is_mirrored(name_and_place(argument)[1]) for argument in reader.settings.runs):
+        # Reading then waits for downloads, which only this process can make.
+        largest = max((source.size for source in sources), default=0)
+        workers, in_threads = min(_DOWNLOADS_AT_ONCE, 1 + _BYTES_AT_ONCE // (1 + largest)), True
+    return (map_in_threads if in_threads else map_items)(reader, sources, workers)
 
 
 def _reporting(
@@ -206,7 +212,7 @@ def _refuse_losses(problems: list[tuple[str, Problem]], settings: Settings, any_
         raise SitegenError("\n".join([f"Stopped, since {why}:", *errors]))
     if any_left:
         return
-    places = " ".join(settings.runs)
+    places = " ".join(map(without_credentials, settings.runs))
     if settings.include or settings.exclude:
         raise SitegenError(f"No run in {places} passes --include and --exclude. Widen them.")
     raise SitegenError(

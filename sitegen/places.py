@@ -12,7 +12,13 @@ _PASSWORD = re.compile(r"(://[^/:@]*):[^/]*@")
 
 
 def is_remote(place: str) -> bool:
+    """Whether the place is an address such as `s3://bucket/runs`."""
     return bool(_REMOTE.match(place))
+
+
+def is_mirrored(place: str) -> bool:
+    """Whether the place is read through a copy in the cache: it is remote, or an archive."""
+    return is_remote(place) or packed_stem(place) is not None
 
 
 def packed_stem(place: str) -> str | None:

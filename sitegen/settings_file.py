@@ -12,6 +12,7 @@ from sitegen.decode.documents import read_yaml
 from sitegen.decode.text import Unreadable
 from sitegen.errors import SitegenError
 from sitegen.model import MetricLabel
+from sitegen.places import is_remote
 from sitegen.settings import SETTING_NAMES, Layer, Settings, check_score_rule, parse_settings
 
 FILE_NAMES = ("sitegen.yml", "sitegen.yaml")
@@ -70,11 +71,11 @@ def with_paths_from(folder: Path, settings: Settings) -> Settings:
     """The settings with their relative paths starting from `folder`."""
 
     def placed(path: str) -> str:
-        return path if "://" in path else str(folder / os.path.expanduser(path))
+        return path if is_remote(path) else str(folder / os.path.expanduser(path))
 
     def placed_runs(argument: str) -> str:
         name, named, path = argument.partition("=")
-        whole = not named or "://" in name or os.path.exists(placed(argument))
+        whole = not named or is_remote(argument) or os.path.exists(placed(argument))
         return placed(argument) if whole else f"{name}={placed(path)}"
 
     built_in = settings.normalize in ("minmax", "none")

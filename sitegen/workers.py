@@ -1,11 +1,11 @@
-"""Runs one function over many items in worker processes, and survives a worker's death."""
+"""Runs one function over many items side by side, and survives a worker's death."""
 
 import multiprocessing
 import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from multiprocessing.context import DefaultContext, SpawnContext
@@ -61,6 +61,18 @@ def map_items(
             alone = list(_in_pool(work, [[item]], 1))
             done += 1
             yield alone[0][0] if alone else Failure("its worker died, perhaps for lack of memory")
+
+
+def map_in_threads(
+    work: Callable[[Item], Result], items: Sequence[Item], workers: int
+) -> Iterator[Result | Failure]:
+    """As `map_items`, within this process."""
+    pool = ThreadPoolExecutor(workers)
+    try:
+        for results in pool.map(lambda item: _run_batch(work, [item]), items):
+            yield from results
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _in_pool(

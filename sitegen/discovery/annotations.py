@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from sitegen.decode.placeholders import fill
 from sitegen.discovery.ids import matches_any
 from sitegen.discovery.source import AppliedLayer, Source
 from sitegen.readers.common.tree import File, Folder
@@ -64,6 +65,7 @@ class Annotations:
         if self._project and os.path.abspath(file.path) == self._project_path:
             return self._project
         if file.path not in self._read:
+            fill(file.path)
             self._read[file.path] = read_layer(Path(file.path))
         return self._read[file.path]
 

@@ -6,17 +6,20 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from mkdocs.livereload import LiveReloadServer
 
-from sitegen.discovery.discover import discover
+from sitegen.discovery.opening import discovering
 from sitegen.errors import SitegenError
+from sitegen.places import is_remote, name_and_place
 from sitegen.settings import Settings
 from sitegen.site.build import build_site
 from sitegen.site.generate import Generated
 
 _SECONDS_BETWEEN_LOOKS = 1.0
+_SECONDS_BETWEEN_LISTINGS = 30.0  # of a remote folder, whose host counts or limits requests
 
 Report = Callable[[Generated | SitegenError, str], None]  # with the preview's address
 
@@ -60,7 +63,8 @@ def _bind(server: LiveReloadServer, port: int) -> None:
 
 
 def _follow(settings: Settings, state: object, signal: Path) -> None:
-    pause = _SECONDS_BETWEEN_LOOKS
+    remote = any(is_remote(name_and_place(argument)[1]) for argument in settings.runs)
+    pause = least = _SECONDS_BETWEEN_LISTINGS if remote else _SECONDS_BETWEEN_LOOKS
     while True:
         time.sleep(pause)
         start = time.monotonic()
@@ -69,10 +73,11 @@ def _follow(settings: Settings, state: object, signal: Path) -> None:
                 state = now
                 (signal / "at").write_text(str(start))
         # A large tree is looked at less often, to leave the machine to the training.
-        pause = max(_SECONDS_BETWEEN_LOOKS, 5 * (time.monotonic() - start))
+        pause = max(least, 5 * (time.monotonic() - start))
 
 
 def _state(settings: Settings) -> object:
-    runs = [(source.key, source.fingerprint()) for source in discover(settings).sources]
+    with discovering(replace(settings, cache=True)) as found:
+        runs = [(source.id, source.fingerprint()) for source in found.sources]
     docs = sorted(Path(settings.docs).rglob("*")) if settings.docs else []
     return runs, [(path, path.stat().st_mtime_ns) for path in docs]

@@ -16,7 +16,7 @@ import platformdirs
 Value = TypeVar("Value")
 
 _DAY = 24 * 3600
-_KEPT_UNUSED = 30 * _DAY
+KEPT_UNUSED = 30 * _DAY
 
 
 def cache_folder() -> Path:
@@ -74,7 +74,7 @@ class Cache:
                 return
             stamp.touch()
             for entry in self.folder.iterdir():
-                if entry.stat().st_mtime < time.time() - _KEPT_UNUSED:
+                if entry.stat().st_mtime < time.time() - KEPT_UNUSED:
                     entry.unlink()
 
 
