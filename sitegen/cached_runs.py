@@ -2,8 +2,6 @@
 
 import atexit
 import hashlib
-import io
-import json
 import os
 import shutil
 import tempfile
@@ -127,8 +125,7 @@ class CachedRun:
     def _cached_run(self) -> Run:
         if self.held:
             return self.held
-        stored = self._cached_files()
-        run = record.restore(json.loads(stored[record.FACTS]), io.BytesIO(stored[record.POINTS]))
+        run = record.decode(self._cached_files())
         return replace(run, lacks=set(self.outline.lacks))
 
     def load_labelled(self) -> Run:

@@ -2,13 +2,13 @@
 
 import difflib
 import os
-import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from sitegen.decode.documents import read_yaml
+from sitegen.decode.line_pattern import check_pattern
 from sitegen.decode.text import Unreadable
 from sitegen.errors import SitegenError
 from sitegen.model import MetricLabel
@@ -183,11 +183,9 @@ def _line_patterns(value: Any) -> dict[str, str]:
             raise Unreadable("Each entry of `logs` needs `files` and `pattern`.")
         pattern = _text("pattern", said["pattern"])
         try:
-            re.compile(pattern)
-        except re.error as error:
-            raise Unreadable(
-                f"The pattern `{pattern}` is no regular expression: {error}."
-            ) from None
+            check_pattern(pattern)
+        except ValueError as error:
+            raise Unreadable(str(error)) from error
         patterns |= dict.fromkeys(_texts("files", said["files"]), pattern)
     return patterns
 
