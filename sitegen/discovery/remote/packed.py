@@ -20,6 +20,7 @@ MOST_MEMBERS = 1_000_000
 ALWAYS_UNPACKED_BYTES = 10**9
 MOST_TIMES_ITS_SIZE = 200
 _LONGEST_LINK = 4096
+_ENTRY_MARK = b"PK\1\2"
 
 
 @dataclass
@@ -59,6 +60,8 @@ class Zip(_Packed):
         return list(self._within_limits(map(self._member, files)))
 
     def _member(self, info: zipfile.ZipInfo) -> Member:
+        if _ENTRY_MARK in info.comment:  # a wrong length has swallowed the entries after it
+            raise SitegenError("its list of files is damaged")
         link = None
         if self.is_local:  # opening it finds damage to its entry, which would hide the file
             self._archive.open(info).close()
