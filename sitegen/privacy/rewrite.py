@@ -78,6 +78,8 @@ def _masked_fields(kind: type) -> list[tuple[str, Role]]:
 def renamed(names: Iterable[str], text: Text) -> dict[str, str]:
     """Maps each name to its masked form, numbering those that masking makes equal."""
     new_names = {name: text(name) for name in names}
+    if list(new_names) == list(new_names.values()):
+        return new_names
     taken = {name for name, masked in new_names.items() if name == masked}
     copies: dict[str, int] = {}
     for name, masked in new_names.items():

@@ -5,8 +5,8 @@ from typing import Any
 
 from sitegen.privacy import anonymous
 from sitegen.privacy.keys import is_private, kind_of, names_a_secret, secret_kind_of
-from sitegen.privacy.paths import Form
-from sitegen.privacy.rewrite import map_dict
+from sitegen.privacy.paths import Form, comparable
+from sitegen.privacy.rewrite import renamed
 from sitegen.privacy.shapes import mask_shapes, mask_slips
 from sitegen.privacy.words import MASK, Findings
 
@@ -14,6 +14,7 @@ from sitegen.privacy.words import MASK, Findings
 _COMMENT = re.compile(
     r"(?P<code>```.*?(?:```|\Z)|`[^`\n]*`)|<!--.*?-->|(?P<unclosed><!--.*)", re.DOTALL
 )
+_NUMBER = (int, float, type(None))
 _VERSION = re.compile(r"[\d.]+")
 _VERSION_KEY = re.compile(r"ver(?:sion)?s?\b|version|cuda|cudnn|driver|opencv|nccl", re.IGNORECASE)
 
@@ -49,8 +50,9 @@ class Scan:
         return text
 
     def name(self, text: str) -> str:
-        """Masks the name of a metric or a setting."""
-        return self.text(text, "name")
+        """Masks the name of a metric or a setting, alike for one data set in two users' homes."""
+        masked = self.text(text, "name")
+        return masked if masked == text else comparable(masked)
 
     def prose(self, text: str) -> str:
         """Masks Markdown."""
@@ -58,9 +60,15 @@ class Scan:
 
     def settings(self, values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
         """Masks each value by what its key says about it, and by its shape."""
-        return map_dict(
-            values, self.name, lambda key, item: self.setting(prefix + _key_of(key, values), item)
-        )
+        values = {str(key): value for key, value in values.items()}
+        masked = {}
+        for key, name in renamed(values, self.name).items():
+            value = values[key]
+            # Most settings are numbers, and only a password can be one.
+            if not isinstance(value, _NUMBER) or kind_of(prefix + key) or key.endswith("alue"):
+                value = self.setting(prefix + _key_of(key, values), value)
+            masked[name] = value
+        return masked
 
     def setting(self, key: str, value: Any) -> Any:
         """Masks one value of any type."""

@@ -131,3 +131,10 @@ def test_a_stored_run_keeps_its_digest():
     assert list(map(untagged, redact(run, Settings())[0].series)) == ["eval_^/c4_loss"]
     assert digest(redact(run, Settings(), stored=True)[0]) == digest(run)
     assert "jdoe" not in repr(redact(run, Settings(redact=("jdoe",)), stored=True)[0])
+
+
+def test_a_metric_on_one_data_set_in_two_homes_has_one_name():
+    runs = (Run("a", summary={f"eval_/home/{user}/c4_loss": 1}) for user in ("ann", "bob"))
+    one, other = (redact(run, Settings())[0].summary for run in runs)
+    assert one == other
+    assert list(map(untagged, one)) == ["eval_^/c4_loss"]

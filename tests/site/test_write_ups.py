@@ -70,3 +70,16 @@ def test_linked_files_do_not_undo_a_removal(tmp_path):
 )
 def test_a_title_never_comes_from_code(page, title):
     assert titles({"notes/setup.md": page.encode()}) == [(title, "notes/setup.md")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_files_are_masked_however_they_were_saved(tmp_path, encoding):
+    token = "hf_" + "Qx7" * 12
+    write(tmp_path / "a.md", f"# Café\r\n[a](a.log) [b](b.csv) {token}".encode(encoding))
+    write(tmp_path / "a.log", f"with {token}\r\n".encode(encoding))
+    write(tmp_path / "b.csv", clean := "token,count\r\ncafé,1\r\n".encode(encoding))
+    assert write_up_sources(Settings(docs=str(tmp_path))) == {
+        "a.md": "# Café\n[a](a.log) [b](b.csv) [redacted]".encode(),
+        "a.log": b"with redacted\n",
+        "b.csv": clean,
+    }
