@@ -38,7 +38,8 @@ _WHOLE = [
 ]
 # A few plain words in a row are a name, whatever they begin with.
 TOKEN = re.compile(
-    r"(?<![A-Za-z0-9])(?=[\w.~+/=:-]{12})(?!(?:[a-z]{1,15}+\d?[_-]){3,30}+[a-z]{1,15}+\d?\b)"
+    r"(?:(?<![A-Za-z0-9])|(?<=\dm)|(?<=\\[nt]))"  # also after a colour code or a written \n
+    r"(?=[\w.~+/=:-]{12})(?!(?:[a-z]{1,15}+\d?[_-]){3,30}+[a-z]{1,15}+\d?\b)"
     r"(?P<private>(?:"
     + "|".join([*(f"(?:{prefix}){rest}{{{least},}}" for prefix, rest, least in _SHAPES), *_WHOLE])
     + r")[\w-]*)",

@@ -29,6 +29,8 @@ MASKED = {
     "WANDB_API_KEY=abc python x.py": "WANDB_API_KEY=# python x.py",
     '{"db": {"password": "a b", "port": 1}}': '{"db": {"password": "#", "port": 1}}',
     "['--token', 'abc']": "['--token', '#']",
+    "password:\xa0hunter2": "password:\xa0#",
+    f"\x1b[32mhf_{RANDOM}\x1b[0m": "\x1b[32m#\x1b[0m",
     "password: hunter2": "password: #",
     "the password is hunter2222": "the password is #",
     f"Authorization: Bearer {RANDOM}": "Authorization: Bearer #",
