@@ -1,8 +1,13 @@
 """Numbers as people read them, the same in pages, findings and exports."""
 
+import json
 import math
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
 
 from sitegen.model import Unit
 
@@ -32,6 +37,42 @@ def number(value: float | None) -> str:
 def rough(value: float, digits: int) -> float:
     """Rounded to so many significant digits, for a figure whose further ones are noise."""
     return float(f"{value:.{digits}g}")
+
+
+@lru_cache(maxsize=1 << 14)
+def as_typed(value: float) -> float:
+    """Returns a setting without the noise of its storage: 0.003 for 0.003000000026077032."""
+    if value.is_integer() or not 1e-37 < abs(value) < 1e37 or rough(value, 10) == value:
+        return value
+    single = np.float32(value)
+    stored_single = math.isclose(float(single), value, rel_tol=1e-11)
+    return float(str(single)) if stored_single else rough(value, 12)
+
+
+def setting_text(value: Any) -> str:
+    """Returns a setting with all its digits, since rounding could make two of them look alike."""
+    if value is None:
+        return MISSING
+    if isinstance(value, list):
+        return f"[{', '.join('null' if one is None else setting_text(one) for one in value)}]"
+    if isinstance(value, float):
+        return str(as_typed(float(value)))
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def mean_and_sd(mean: float, sd: float | None) -> str:
+    """Returns text such as "0.81 ± 0.01". A deviation over seeds has two digits of meaning."""
+    return number(mean) if sd is None else f"{number(mean)} ± {number(rough(sd, 2))}"
+
+
+def interval(low: float, high: float) -> str:
+    """Returns an interval as "[low, high]"."""
+    return f"[{number(low)}, {number(high)}]"
+
+
+def signed(value: float) -> str:
+    """Returns a difference with its sign: +0.027."""
+    return "+" * (value > 0) + number(rough(value, 4))
 
 
 def percent(share: float) -> str:

@@ -10,26 +10,31 @@ import click
 
 from sitegen.errors import SitegenError
 from sitegen.settings import Settings
+from sitegen.store.atomic import write_atomically
 
 if TYPE_CHECKING:
-    from sitegen.model import Run
+    from sitegen.comparison.results import Results
+    from sitegen.pipeline import Collection
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 
-def load(settings: Settings, output: Path | None = None) -> list[Run]:
-    """A table has no place to say that a file was unreadable, so the terminal does."""
+def load(settings: Settings, output: Path | None = None) -> tuple[Collection, Results]:
+    """Returns the runs, whose points stay on disk, and their results.
+
+    A table has no place to say that a file was unreadable, so the terminal does.
+    """
+    from sitegen.comparison.compare import compare
     from sitegen.exports.escape import one_line
-    from sitegen.pipeline import describe, load_runs
+    from sitegen.pipeline import collect
 
     if output and output.exists():
         _refuse_a_runs_file(output, settings)
-    runs = load_runs(settings)
-    for run in runs:
-        for problem in run.problems:
-            if problem.level == "error":
-                click.echo(f"Warning: {one_line(describe(run.id, problem))}", err=True)
-    return runs
+    collection = collect(settings)
+    cards = collection.cards()
+    for warning in collection.warnings(cards):
+        click.echo(f"Warning: {one_line(warning)}", err=True)
+    return collection, compare(cards, settings, collection.load)
 
 
 def _refuse_a_runs_file(output: Path, settings: Settings) -> None:
@@ -43,11 +48,14 @@ def _refuse_a_runs_file(output: Path, settings: Settings) -> None:
 
 
 def deliver(content: bytes, output: Path | None = None) -> None:
-    """Bytes, so that the result is UTF-8 whatever the terminal's encoding."""
+    """Prints the content, or replaces the file with it in one step.
+
+    It is bytes, so that the result is UTF-8 whatever the terminal's encoding.
+    """
     if output is None:
         click.echo(content, nl=False)
     else:
         for file in filter(Path.is_file, output.parents):
             raise SitegenError(f"{file} is a file, not a folder. Give -o another path.")
         output.parent.mkdir(parents=True, exist_ok=True)
-        output.write_bytes(content)
+        write_atomically(output, content)

@@ -10,12 +10,12 @@ from sitegen.analysis.config import (
     SEED_IN_NAME,
     TIME_IN_NAME,
     differing,
-    essence,
     is_incidental,
     varying_settings,
 )
 from sitegen.analysis.formatting import listing, step_phrase
 from sitegen.analysis.results import Card, Group, Headline
+from sitegen.comparison.released_ids import _essence as essence
 from sitegen.comparison.spread import spread
 from sitegen.errors import Unmatched
 from sitegen.settings import Settings

@@ -4,6 +4,7 @@ import re
 from urllib.parse import quote
 
 from sitegen.analysis.results import Card
+from sitegen.comparison.results import Entry
 from sitegen.exports.escape import latex
 from sitegen.settings import Settings
 
@@ -13,6 +14,14 @@ def run_url(run_id: str, settings: Settings) -> str | None:
     if settings.anonymous or not settings.site_url:
         return None
     return safe_url(f"{settings.site_url.rstrip('/')}/runs/{run_id}/")
+
+
+def entry_url(entry: Entry, settings: Settings) -> str | None:
+    """Returns the address of a run's report, or of the page that compares a group's seeds."""
+    url = run_url(entry.id, settings)
+    if url and entry.is_group:
+        return safe_url(f"{str(settings.site_url).rstrip('/')}/compare/?group={entry.id}")
+    return url
 
 
 def safe_url(url: str) -> str:

@@ -1,149 +1,203 @@
-"""Rankings as GitHub Markdown, booktabs LaTeX or CSV."""
+"""The tables of results: a task's ranking, methods by tasks, and aggregates across tasks."""
 
-import csv
-import io
-import json
-import re
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from sitegen.analysis.formatting import MISSING, number, rough
-from sitegen.analysis.results import Spread
-from sitegen.comparison.ranking import Ranking, Row
-from sitegen.exports.citation import run_url
-from sitegen.exports.escape import csv_cell, latex, markdown
-from sitegen.settings import Settings
+from sitegen.analysis.formatting import (
+    MISSING,
+    interval,
+    mean_and_sd,
+    nearest,
+    number,
+    setting_text,
+    step_word,
+)
+from sitegen.comparison.aggregates import Aggregates, Estimate, aggregate
+from sitegen.comparison.compare import check_metrics
+from sitegen.comparison.importance import importance
+from sitegen.comparison.results import Entry, Ranking, Results, Study
+from sitegen.comparison.spread import SD_NOTE, Spread
+from sitegen.comparison.verdicts import describe, shared_step
+from sitegen.errors import SitegenError
+from sitegen.exports.old_tables import notes, table_cells, title  # noqa: F401
+from sitegen.exports.table import TIED_MARK, Cell, Table
+from sitegen.model import Goal
 
 DIRECTION = {"min": "lower is better", "max": "higher is better", None: "better direction unknown"}
+DEFAULT_SETTINGS = 3
+_MOST_REMARKS = 12
 
 
-def setting_text(value: Any) -> str:
-    """A setting exactly as it was given, since rounding could make two of them look the same."""
+def check_columns(results: Results, keys: Sequence[str], metrics: Sequence[str]) -> None:
+    """Refuses a setting or a metric that no run has, and offers the nearest names."""
+    check_metrics(results.cards, metrics)
+    for key in keys:
+        if not any(key in card.config for card in results.cards):
+            known = (name for card in results.cards for name in card.config)
+            raise SitegenError(f"No run has the setting {key!r}. {nearest(key, known)}")
+
+
+def results_tables(
+    results: Results,
+    keys: Sequence[str] = (),
+    metrics: Sequence[str] = (),
+    across_tasks: bool = False,
+    normalize: str = "minmax",
+) -> list[Table]:
+    """Returns what `sitegen table` prints. Where there are several studies, titles name theirs."""
+    across = aggregates_of(results, normalize) if across_tasks else {}
+    found = []
+    for study in (study for study in results.studies if study in across or not across_tasks):
+        own = [aggregate_table(across[study])] if across else study_tables(study, keys, metrics)
+        name = study.title.removesuffix(f": {study.metric}")
+        for table in own if len(results.studies) > 1 else ():
+            if study.metric not in (None, name):
+                table.title = f"{name}: {table.title}"
+        found += own
+    return found
+
+
+def aggregates_of(results: Results, normalize: str) -> dict[Study, Aggregates]:
+    """Returns the aggregates of each benchmark, or of each study if none has several tasks."""
+    studies = [s for s in results.studies if s.kind == "benchmark" and s.metric] or results.studies
+    found = {study: own for study in studies if (own := aggregate(study, normalize))}
+    if not found:
+        raise SitegenError("These runs have no scores to aggregate. Name a metric with --headline.")
+    return found
+
+
+def study_tables(study: Study, keys: Sequence[str] = (), metrics: Sequence[str] = ()) -> list[Table]:
+    """Returns a benchmark's table, or a ranking for each task. Further columns need the latter."""
+    if study.kind == "benchmark" and study.metric and not (keys or metrics):
+        return [benchmark_table(study)]
+    keys = keys or telling_settings(study)
+    return [ranking_table(study, ranking, keys, metrics) for ranking in study.rankings]
+
+
+def telling_settings(study: Study) -> list[str]:
+    """Returns the few settings that a table shows by default: in a sweep, those that mattered."""
+    if study.kind == "sweep":
+        return [effect.setting for effect in importance(study)[:DEFAULT_SETTINGS]]
+    return study.settings[:DEFAULT_SETTINGS]
+
+
+def ranking_table(
+    study: Study, ranking: Ranking, keys: Sequence[str] = (), metrics: Sequence[str] = ()
+) -> Table:
+    """Returns a row for each entry of one task. `keys` and `metrics` add columns."""
+    entries = ranking.entries
+    columns = [("Run", [Cell(entry.method, entry=entry) for entry in entries])]
+    if any(entry.status not in ("finished", "unknown") for entry in entries):
+        columns.append(("Status", [Cell(entry.status) for entry in entries]))
+    for key in keys or telling_settings(study):
+        columns.append((key, [Cell(setting_text(entry.setting(key))) for entry in entries]))
+    if any(entry.is_group for entry in entries):
+        columns.append(("n", [Cell(entry.count, numeric=True) for entry in entries]))
+    if _lengths_differ(entries):
+        steps = [Cell(number(entry.step), numeric=True) for entry in entries]
+        columns.append((step_word(entries[0].unit).capitalize(), steps))
+    rules = {entry.rule for entry in entries}
+    ranked_by = str(study.rule) if rules in ({"best"}, {"last"}) else "score"
+    names = dict.fromkeys([ranked_by, *["best"] * bool(study.goal), "last"])
+    for name in names if study.metric else ():
+        cells = [_mean(getattr(entry, name), entry) for entry in entries]
+        for cell, entry in zip(cells, entries, strict=True):
+            cell.mark = entry.standing if name == ranked_by else None
+        columns.append((name.capitalize(), cells))
+    columns += [(name, [_mean(e.last_of(name), e) for e in entries]) for name in metrics]
+    rows = [list(row) for row in zip(*(cells for _, cells in columns), strict=True)]
+    heading = _title(study.metric, study.goal, ranking.task)
+    return Table(heading, [name for name, _ in columns], rows, table_notes(entries))
+
+
+def benchmark_table(study: Study) -> Table:
+    """Returns each method's score on each task. Whichever there are more of run down the side."""
+    entries = study.entries
+    counts = {entry.seeds for entry in entries}
+    cells = {(entry.task, entry.method): _score(entry, len(counts) > 1) for entry in entries}
+    tasks = [task or "(no task)" for task in study.tasks]
+    grid = [
+        [cells.get((task, method)) or Cell(MISSING, numeric=True) for method in study.methods]
+        for task in study.tasks
+    ]
+    header, side = ["Task", *study.methods], tasks
+    if len(study.methods) >= len(tasks):
+        header, side = ["Method", *tasks], study.methods
+        grid = [list(row) for row in zip(*grid, strict=True)]
+    rows = [[Cell(name), *row] for name, row in zip(side, grid, strict=True)]
+    found = table_notes(entries)
+    if len(counts) == 1:
+        found = [note.replace("n seeds", f"{max(counts)} seeds") for note in found[:2]] + found[2:]
+    return Table(_title(study.metric, study.goal), header, rows, found)
+
+
+def aggregate_table(found: Aggregates) -> Table:
+    """Returns each method's IQM, mean and median across tasks, the best IQM first."""
+    rows = {method: [Cell(method)] for method in found.methods}
+    for estimate in found.estimates:
+        rows[estimate.method].append(Cell(_estimate(estimate), numeric=True))
+    heading = _title(f"{found.metric} across tasks", found.goal)
+    return Table(heading, ["Method", "IQM", "Mean", "Median"], [*rows.values()], found.notes)
+
+
+def table_notes(entries: Sequence[Entry]) -> list[str]:
+    """Returns what the score, the ± and the marks mean, and what any mean lacks."""
+    rules = sorted({entry.rule for entry in entries if entry.rule})
+    found = [f"The score is {' or '.join(map(rule_phrase, rules))}."] * bool(rules)
+    found += [SD_NOTE] * any(entry.is_group for entry in entries)
+    marks = {entry.standing for entry in entries}
+    tied = f"; {TIED_MARK} is within noise of it, by Welch's 95% interval" * ("tied" in marks)
+    found += [f"Bold is the best{tied}."] * ("best" in marks)
+    if any(entry.lost and entry.score for entry in entries):
+        found.append("A group that lost seeds ranks after those that lost none.")
+    remarks = [remark for entry in entries for remark in _remarks(entry)]
+    if len(remarks) > _MOST_REMARKS:
+        rest = len(remarks) - _MOST_REMARKS + 1
+        remarks[_MOST_REMARKS - 1 :] = [f"There are {rest:,} more remarks of these kinds."]
+    return found + remarks
+
+
+def rule_phrase(rule: str) -> str:
+    """Returns a score rule in words, such as "the mean over the last 10% of steps"."""
+    if amount := rule.partition(":")[2]:
+        span = f"over the last {amount} of steps" if "%" in amount else f"of the last {amount} points"
+        return f"the mean {span}"
+    return "the mean of all points" if rule == "mean" else f"the {rule} value"
+
+
+def _remarks(entry: Entry) -> Iterator[str]:
+    yield from entry.notes()
+    found = entry.verdict
+    if found and found.step is not None and found.word != "worse":
+        name = " on ".join(filter(None, [entry.method, entry.task]))
+        yield f"At their shared step, {name} against the first: {describe(found, entry.unit)}."
+
+
+def _title(metric: str | None, goal: Goal | None, task: str | None = None) -> str:
+    if metric is None:
+        return "No results"
+    return f"{metric}{f' on {task}' if task else ''} ({DIRECTION[goal]})"
+
+
+def _lengths_differ(entries: Sequence[Entry]) -> bool:
+    steps = [entry.step for entry in entries if entry.step is not None]
+    return bool(steps) and shared_step(min(steps), max(steps)) is not None
+
+
+def _mean(value: Spread | None, entry: Entry) -> Cell:
     if value is None:
-        return MISSING
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        return Cell(MISSING, numeric=True)
+    fewer = f" (n = {value.n})" * (value.n != len(entry.counted))
+    return Cell(mean_and_sd(value.mean, value.sd) + fewer, numeric=True)
 
 
-def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]], text_columns: int) -> str:
-    """The cells are already escaped. Those after the text columns are aligned as numbers."""
-    rule = [":--" if place < text_columns else "--:" for place in range(len(header))]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, rule, *rows))
+def _score(entry: Entry, say_n: bool) -> Cell:
+    text = mean_and_sd(entry.score.mean, entry.score.sd) if entry.score else entry.status
+    if entry.is_group and (entry.lost or say_n):
+        text += f" ({'n = ' * (not entry.lost)}{entry.count})"
+    return Cell(text, numeric=True, mark=entry.standing, entry=entry)
 
 
-def to_markdown(rankings: Sequence[Ranking], settings: Settings) -> str:
-    blocks = []
-    for ranking in rankings:
-        header, rows = table_cells(ranking, markdown)
-        for row, cells in zip(ranking.rows, rows, strict=True):
-            if not row.entry.group and (url := run_url(row.entry.cards[0].id, settings)):
-                cells[0] = f"[{cells[0]}]({url})"
-        blocks.append(f"**{markdown(title(ranking))}**")
-        blocks.append(markdown_table(header, rows, 2 + len(ranking.settings)))
-        blocks += map(markdown, notes(ranking))
-    return "\n\n".join(blocks) + "\n"
-
-
-def to_latex(rankings: Sequence[Ranking]) -> str:
-    """Bare tabulars, so that the paper supplies the float, the caption and the label."""
-    blocks = []
-    for ranking in rankings:
-        header, rows = table_cells(ranking, _latex_text, _latex_number, r" $\pm$ ")
-        left = 2 + len(ranking.settings)
-        if all(row.status in ("finished", "unknown") for row in ranking.rows):
-            # Space is short on paper, and such a column says nothing about the results.
-            for cells in (header, *rows):
-                del cells[1]
-            left -= 1
-        width = len(header)
-        small = [rf"{{\footnotesize {_latex_text(note)}}}" for note in notes(ranking)]
-        lines = [
-            rf"\begin{{tabular}}{{{'l' * left}{'r' * (width - left)}}}",
-            r"\toprule",
-            rf"\multicolumn{{{width}}}{{c}}{{{latex(title(ranking))}}} \\",
-            r"\midrule",
-            " & ".join(header) + r" \\",
-            r"\midrule",
-            *(" & ".join(cells) + r" \\" for cells in rows),
-            r"\bottomrule",
-            *(rf"\multicolumn{{{width}}}{{l}}{note} \\" for note in small),
-            r"\end{tabular}",
-        ]
-        blocks.append("\n".join(lines))
-    return "% Needs \\usepackage{booktabs}\n" + "\n\n\\medskip\n".join(blocks) + "\n"
-
-
-def _latex_text(text: str) -> str:
-    return "--" if text == MISSING else latex(text)
-
-
-def _latex_number(value: float | None) -> str:
-    text = number(value)
-    if not text[-1].isdigit():
-        return _latex_text(text)
-    text = re.sub(r"e(.+)", lambda power: rf"\times10^{{{int(power[1])}}}", text)
-    return f"${text.replace(',', '{,}')}$"
-
-
-def title(ranking: Ranking) -> str:
-    return f"{ranking.metric} ({DIRECTION[ranking.goal]})" if ranking.metric else "No results"
-
-
-def _has_seeds(ranking: Ranking) -> bool:
-    return any(row.entry.group for row in ranking.rows)
-
-
-def notes(ranking: Ranking) -> list[str]:
-    meaning = ["Seed groups: mean and standard deviation over n seeds."] * _has_seeds(ranking)
-    return meaning + [note for row in ranking.rows for note in row.entry.caveats()]
-
-
-def table_cells(
-    ranking: Ranking,
-    text: Callable[[str], str] = str,
-    figure: Callable[[float | None], str] = number,
-    plus_minus: str = " \N{PLUS-MINUS SIGN} ",
-) -> tuple[list[str], list[list[str]]]:
-    """The header and a row for each of the ranking's, as plain text unless told otherwise."""
-    count = ["n"] * _has_seeds(ranking)
-    results = ["Best"] * bool(ranking.goal) + ["Last"] * bool(ranking.metric)
-
-    def cell(value: Spread | None, n: int) -> str:
-        if value is None:
-            return figure(None)
-        deviation = "" if value.sd is None else plus_minus + figure(rough(value.sd, 2))
-        return figure(value.mean) + deviation + ("" if value.n == n else f" (n = {value.n})")
-
-    def cells(row: Row) -> list[str]:
-        n = len(row.entry.counted())
-        values = [{"Best": row.best, "Last": row.last}[name] for name in results] + row.extra
-        words = [row.entry.name, row.status, *map(setting_text, row.settings)]
-        return [*map(text, words), *[str(n)] * len(count), *(cell(value, n) for value in values)]
-
-    header = ["Run", "Status", *ranking.settings, *count, *results, *ranking.extra]
-    return list(map(text, header)), list(map(cells, ranking.rows))
-
-
-def to_csv(rankings: Sequence[Ranking]) -> str:
-    """One row an entry, with exact values. The rows of one headline are adjacent."""
-    keys = list(dict.fromkeys(key for ranking in rankings for key in ranking.settings))
-    results = ["best", "last", *rankings[0].extra]
-    header = ["run", "status", "metric", "goal", "n", *keys]
-    header += [name + part for name in results for part in ("", "_sd", "_ci95")] + ["left_out"]
-    table: list[list[Any]] = [header]
-    for ranking in rankings:
-        for row in ranking.rows:
-            stated = dict(zip(ranking.settings, row.settings, strict=True))
-            line = [row.entry.name, row.status, ranking.metric, ranking.goal]
-            numbers = [
-                number
-                for one in (row.best, row.last, *row.extra)
-                for number in ((one.mean, one.sd, one.interval) if one else (None,) * 3)
-            ]
-            left_out = "; ".join(f"{run}: {why}" for run, why in row.entry.left_out.items())
-            count = len(row.entry.counted())
-            table.append([*line, count, *map(stated.get, keys), *numbers, left_out])
-    out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows(
-        [csv_cell(cell) if isinstance(cell, str) else cell for cell in line] for line in table
-    )
-    return out.getvalue()
+def _estimate(found: Estimate) -> str:
+    if found.low is None or found.high is None:
+        return number(found.value)
+    return f"{number(found.value)} {interval(found.low, found.high)}"

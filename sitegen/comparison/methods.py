@@ -1,0 +1,192 @@
+"""Short names for what a study compares: unique within a task, and the same on every task."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sitegen.analysis.config import same_form, varying_settings
+from sitegen.analysis.formatting import rough, setting_text
+from sitegen.analysis.names import vocabulary
+from sitegen.comparison.seed_groups import Member
+from sitegen.comparison.stems import stems, without
+from sitegen.comparison.tasks import naming_keys, stated_settings
+from sitegen.privacy.paths import end_of
+
+_METHOD = ("algo", "algorithm", "alg", "method", "agent")
+_EXPERIMENT = ("exp", "experiment")
+# The value of such a setting speaks for itself: `resnet18`, and not `model=resnet18`.
+_SELF_EVIDENT = (*_METHOD, "model", "arch", "architecture", "backbone", "optimizer", "policy")
+_TOOLS_FOLDERS = vocabulary(
+    "lightning_logs csv_logs tb_logs wandb mlruns runs logs log outputs output multirun results "
+    "tensorboard tb train_dir metrics progress"
+)
+_SHORT = 40
+
+
+@dataclass(slots=True, eq=False)
+class _Named:
+    seeds: Sequence[Member]
+    leftover: str  # of its name, without the task and what all the others have too
+    method: str = ""
+
+    @property
+    def first(self) -> Member:
+        return self.seeds[0]
+
+
+def stated_method(member: Member) -> str | None:
+    """Returns the method that the user chose, or that a setting names."""
+    return member.method or member.label or _value(member, _METHOD)
+
+
+def name_methods(entries: Sequence[Sequence[Member]]) -> list[str]:
+    """Returns the method of each of a study's entries."""
+    named = [_Named(*pair) for pair in zip(entries, _leftovers(entries), strict=True)]
+    firsts = [one.first for one in named]
+    given = stems([_value(one, _EXPERIMENT) or "" for one in firsts], [m.seed for m in firsts])
+    given = [_without_task(*pair) for pair in zip(given, firsts, strict=True)]
+    usable = all(given) and max(map(len, given)) <= _SHORT and _tells_apart(named, given)
+    has_settings = bool(_varying_within_tasks(named))
+    families = defaultdict(list)
+    for one, experiment in zip(named, given, strict=True):
+        spells_settings = "=" in one.leftover or len(one.leftover) > _SHORT
+        own = "" if spells_settings and has_settings and not one.first.title else one.leftover
+        one.method = stated_method(one.first) or (experiment if usable else own)
+        families[one.method].append(one)
+    for method, family in families.items():
+        if len(family) > len({one.first.task for one in family}) or not method:
+            _add_details(family)
+    _fall_back_on_paths(named)
+    return [one.method for one in named]
+
+
+def _value(member: Member, subjects: tuple[str, ...]) -> str | None:
+    settings = stated_settings(member.card)
+    for _, key in naming_keys(tuple(settings), subjects):
+        value = settings[key]
+        if isinstance(value, str) and re.fullmatch(r"[^\W\d][\w+./ -]*", value):
+            is_class = re.fullmatch(r"[a-z_][\w.]*\.[A-Z]\w*", value)
+            return value.rpartition(".")[2] if is_class else value
+    return None
+
+
+def _without_task(name: str, member: Member) -> str:
+    task = member.task
+    # Names often leave out the version or the owner: `ppo_hopper` for `Hopper-v4`.
+    for word in (task, re.sub(r"-v\d+$|^.*/", "", task)) if task else ():
+        name = without(name, word)
+    return name
+
+
+def _leftovers(entries: Sequence[Sequence[Member]]) -> list[str]:
+    """Returns each entry's title, or the folders of its path that not all the others have."""
+    firsts = [seeds[0] for seeds in entries]
+    paths = [list(dict.fromkeys(_without_task(m.stem, m).split("/"))) for m in firsts]
+    paths = [[part for part in path if part and part not in _TOOLS_FOLDERS] for path in paths]
+    common = set(paths[0]).intersection(*paths)
+    several_tasks = len({member.task for member in firsts}) > 1
+    alone = len({member.task for member in firsts}) == len(firsts)
+    found = []
+    for seeds, path in zip(entries, paths, strict=True):
+        first = seeds[0]
+        own = [part for part in path if part not in common] or path[-1:] * alone
+        # `ppo/ppo_lr0.1` says `ppo` twice.
+        own = [part for place, part in enumerate(own) if part not in "/".join(own[place + 1 :])]
+        title = first.title if len(seeds) > 1 or several_tasks else first.card.name
+        title = _without_task(title, first) if several_tasks else title
+        found.append(title if first.title and title else "/".join(own))
+    return found
+
+
+def _tells_apart(named: Sequence[_Named], labels: Sequence[object]) -> bool:
+    return _distinct(named, labels) == len(named)
+
+
+def _distinct(named: Sequence[_Named], labels: Sequence[object]) -> int:
+    return len({(one.first.task, label) for one, label in zip(named, labels, strict=True)})
+
+
+def _varying_within_tasks(named: Sequence[_Named]) -> list[str]:
+    by_task = defaultdict(list)
+    for one in named:
+        by_task[one.first.task].append(one.first.card)
+    return list(dict.fromkeys(key for cards in by_task.values() for key in varying_settings(cards)))
+
+
+def _add_details(family: list[_Named]) -> None:
+    """Tells apart the entries of one method on one task, by their names or by their settings."""
+    method = family[0].method
+    details = [one.leftover for one in family]
+    plain = all(len(detail) <= _SHORT and "=" not in detail for detail in details)
+    if not (plain and _tells_apart(family, details)):
+        by_settings = _setting_details(family)
+        details = by_settings if any(by_settings) or not plain else details
+    crowd = Counter(one.first.task for one in family)
+    pairs = list(zip(family, details, strict=True))
+    # What the method is on the tasks that have only one of it keeps the plain name everywhere.
+    usual = Counter(detail for one, detail in pairs if crowd[one.first.task] == 1).most_common(1)
+    for one, detail in pairs:
+        if method and (crowd[one.first.task] == 1 or (usual and detail == usual[0][0])):
+            continue
+        says_it = method.lower() in detail.lower() and "=" not in detail
+        one.method = detail if says_it else f"{method} {detail}".strip()
+
+
+def _setting_details(family: list[_Named]) -> list[str]:
+    """Returns for each entry the fewest settings that tell it from the others."""
+    columns: list[list[str]] = []
+    forms: list[tuple[object, ...]] = [()] * len(family)
+    reached = _distinct(family, forms)
+    keys = _varying_within_tasks(family)
+    leaves = Counter(key.rpartition(".")[2] for key in keys)
+    for key in keys:
+        values = [one.first.card.config.get(key) for one in family]
+        longer = [(*form, same_form(value)) for form, value in zip(forms, values, strict=True)]
+        if (count := _distinct(family, longer)) > reached:
+            leaf = key.rpartition(".")[2]
+            name = leaf if leaves[leaf] == 1 and len(leaf) > 1 and leaf != "name" else key
+            evident = naming_keys((key,), _SELF_EVIDENT) and all(type(v) is str for v in values)
+            columns.append([text if evident else f"{name}={text}" for text in _texts(values)])
+            forms, reached = longer, count
+        if reached == len(family):
+            break
+    return [", ".join(row) for row in zip(*columns, strict=True)] or [""] * len(family)
+
+
+def _texts(values: list[object]) -> list[str]:
+    """Returns the values with as few digits, from three up, as keep them apart."""
+    full = [end_of(setting_text(value)) for value in values]
+    for digits in (3, 4, 6):
+        short = [
+            setting_text(rough(value, digits)) if isinstance(value, float) and len(text) > 8 else text
+            for value, text in zip(values, full, strict=True)
+        ]
+        if len(set(short)) == len(set(full)):
+            return short
+    return full
+
+
+def _fall_back_on_paths(named: list[_Named]) -> None:
+    """Where nothing else differs, as between retries, the end of the path must do."""
+    namesakes = defaultdict(list)
+    for one in named:
+        namesakes[one.first.task, one.method].append(one)
+    several_tasks = len({task for task, _ in namesakes}) > 1
+    for (_, method), some in namesakes.items():
+        if len(some) == 1 and (method or several_tasks):
+            some[0].method = method or "all"
+            continue
+        paths = [
+            (one.first.stem or "seeds" if len(one.seeds) > 1 else one.first.card.path).split("/")
+            for one in some
+        ]
+        if len({tuple(path) for path in paths}) < len(some):
+            paths = [one.first.card.path.split("/") for one in some]
+        common = set(paths[0]).intersection(*paths)
+        sizes = sorted(len(one.seeds) for one in some)
+        for one, path in zip(some, paths, strict=True):
+            if method and len(one.seeds) > sizes[-2]:
+                continue
+            end = "/".join([part for part in path if part not in common] or path[-1:])
+            one.method = end if method in end else f"{method} ({end})"

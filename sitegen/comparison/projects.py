@@ -1,0 +1,112 @@
+"""Telling unrelated projects apart, among runs that are judged by one quantity."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from sitegen.analysis.names import words
+from sitegen.comparison.seed_groups import Member
+from sitegen.comparison.methods import stated_method
+from sitegen.comparison.stems import stems, without
+
+Seeds = Sequence[Member]  # the runs of one entry
+
+# A folder is tried against this many of the projects beside it, which keeps the work linear.
+_NEIGHBOURS = 24
+
+
+@dataclass(slots=True, eq=False)
+class _Project:
+    entries: list[Seeds] = field(default_factory=list)
+    tasks: set[str] = field(default_factory=set)
+    methods: set[str] = field(default_factory=set)  # and the names of its runs
+    keys: set[str] = field(default_factory=set)
+    folder: str = ""  # its name beside the projects that it is compared with
+    titled: bool = False
+    is_choice: bool = False  # that name is a time, a counter or a setting, and so no project's
+
+    def add(self, other: "_Project") -> None:
+        self.entries += other.entries
+        self.tasks |= other.tasks
+        self.methods |= other.methods
+        self.keys |= other.keys
+
+
+def folder_of(ids: Sequence[str]) -> list[str]:
+    """Returns the parts of the deepest folder that holds all these runs."""
+    return list(os.path.commonprefix([run_id.split("/")[:-1] for run_id in ids]))
+
+
+def find_projects(entries: Sequence[Seeds]) -> list[list[Seeds]]:
+    """Splits entries into projects. Those in one folder stay together; folders need a tie."""
+    placed = [(folder_of([member.card.id for member in seeds]), seeds) for seeds in entries]
+    return [project.entries for project in _below(placed, 0)]
+
+
+def _below(placed: list[tuple[list[str], Seeds]], depth: int) -> list[_Project]:
+    here, inside = _Project(), defaultdict(list)
+    for folder, seeds in placed:
+        if len(folder) == depth:
+            here.add(_of_entry(seeds))
+        else:
+            inside[folder[depth]].append((folder, seeds))
+    found = [here] if here.entries else []
+    for some in inside.values():
+        beside = found[-_NEIGHBOURS:]  # projects that one folder kept apart stay apart
+        for project in _below(some, depth + 1):
+            if len(inside) > 1 or here.entries:
+                _name(project, depth)
+            tied = [other for other in beside if _are_tied(other, project)]
+            for other in tied[1:]:
+                tied[0].add(other)
+                found.remove(other)
+                beside.remove(other)
+            if tied:
+                tied[0].add(project)
+            else:
+                found.append(project)
+    return found
+
+
+def _of_entry(seeds: Seeds) -> _Project:
+    first = seeds[0]
+    name = without(first.stem, first.task) if first.task else first.stem
+    names = {stated_method(first), name.rpartition("/")[2], first.title}
+    if len(seeds) == 1 and not first.task:
+        names.add(first.card.path.rpartition("/")[2])
+    tasks = {first.task} if first.task else set()
+    return _Project([seeds], tasks, set(filter(None, names)), set(first.card.config))
+
+
+def _name(project: _Project, depth: int) -> None:
+    first = project.entries[0][0]
+    parts = first.card.path.split("/")
+    project.folder = parts[depth]
+    project.titled = any(first.card.folder_titles[len(parts) - depth - 2 :][:1])
+    stem = stems([project.folder], [None])[0].lower()
+    values = {value.lower() for value in first.card.config.values() if isinstance(value, str)}
+    project.is_choice = not stem or "=" in stem or bool(values & {stem, *words(stem)})
+
+
+def _are_tied(one: _Project, other: _Project) -> bool:
+    if one.tasks & other.tasks:
+        return True
+    share_a_name = not one.methods.isdisjoint(other.methods)
+    if one.tasks and other.tasks:
+        unnamed = not (one.methods or other.methods)
+        return share_a_name or (unnamed and _overlap(one.keys, other.keys))
+    if not _overlap(one.keys, other.keys):
+        return False
+    if min(len(one.entries), len(other.entries)) == 1 and not (one.tasks or other.tasks):
+        return True
+    if one.titled and other.titled:
+        return False
+    numbered_alike = re.sub(r"\d+", "", one.folder) == re.sub(r"\d+", "", other.folder)
+    return share_a_name or numbered_alike or (one.is_choice and other.is_choice)
+
+
+def _overlap(one: set[str], other: set[str]) -> bool:
+    """Says whether two sets of settings could come from one program."""
+    return 2 * len(one & other) > min(len(one), len(other)) or min(len(one), len(other)) < 2

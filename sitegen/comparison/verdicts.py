@@ -1,0 +1,117 @@
+"""Whether one result is better than another. `theme/scripts/data/maths.js` must agree."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sitegen.analysis.formatting import interval, signed, step_phrase
+from sitegen.comparison.results import Entry, ScoreAt, Verdict
+from sitegen.comparison.spread import spread, welch
+from sitegen.model import Goal, Unit
+
+_SAME_LENGTH = 0.9  # episodes end where they will, so runs seldom stop at one step
+_ROUNDING = 1e-14
+
+
+@dataclass(slots=True)
+class Side:
+    """One side of a comparison."""
+
+    values: Sequence[float]  # one for each counted seed
+    goal: Goal | None
+    lost: int = 0  # seeds that gave no value
+    task: str | None = None
+    quantity: str | None = None
+
+
+def shared_step(one: int | None, other: int | None) -> int | None:
+    """Returns the step at which to compare two results, or None if their lengths are alike."""
+    if one is None or other is None or min(one, other) >= _SAME_LENGTH * max(one, other):
+        return None
+    return min(one, other)
+
+
+def judge(one: Side, base: Side) -> Verdict:
+    """Says how one side stands to the base. Both must have been taken at comparable steps."""
+    if one.task != base.task:
+        return Verdict(reason="different tasks")
+    if one.quantity != base.quantity:
+        return Verdict(reason="different quantities")
+    ours, theirs = spread(one.values), spread(base.values)
+    if not (ours and theirs and math.isfinite(ours.mean - theirs.mean)):
+        return Verdict(reason="no result")
+    same = math.isclose(ours.mean, theirs.mean, rel_tol=_ROUNDING)
+    change = 0.0 if same else ours.mean - theirs.mean
+    half = welch(ours, theirs)
+    found = Verdict(None, change, half)
+    ahead = (change > 0) == (one.goal == "max")
+    if same and not half:
+        found.word = "same"
+    elif half is not None and half >= abs(change):
+        found.word = "within noise"
+    elif one.goal is None or one.goal != base.goal:
+        found.reason = "direction unknown"
+    elif (one if ahead else base).lost:
+        found.reason = "seeds were lost"
+    elif half is None and ours.n + theirs.n > 2:
+        found.reason = "one run against a group"
+    else:
+        found.word = "better" if ahead else "worse"
+    return found
+
+
+def verdict(one: Entry, base: Entry, score_at: ScoreAt | None = None) -> Verdict:
+    """Says how an entry stands to the base, at their shared step if they differ in length."""
+    whole = judge(_side(one), _side(base))
+    if whole.difference is None:
+        return whole
+    if one.rule != base.rule:
+        return Verdict(reason="different score rules")
+    if not same_axis(one.unit, base.unit) and None not in (one.step, base.step):
+        return Verdict(None, whole.difference, whole.interval, reason="different kinds of step")
+    step = shared_step(one.step, base.step)
+    if step is None:
+        return whole
+    sides = [_side_at(entry, step, score_at) for entry in (one, base)]
+    if not (sides[0] and sides[1]):
+        return Verdict(reason="different lengths")
+    found = judge(sides[0], sides[1])
+    found.step = step
+    return found
+
+
+def same_axis(one: Unit, other: Unit) -> bool:
+    """Says whether two kinds of step can be compared. A plain step may be a trainer's own."""
+    return one == other or {one, other} in ({"step", "update"}, {"step", "environment step"})
+
+
+def describe(found: Verdict, unit: Unit = "step") -> str:
+    """Returns a verdict as text, such as "+0.027 [0.003, 0.051] (better)"."""
+    if found.word == "same":
+        change = "none"
+    elif found.difference is None:
+        return f"not compared: {found.reason}"
+    else:
+        change = signed(found.difference)
+        if found.interval:
+            ends = found.difference - found.interval, found.difference + found.interval
+            change += f" {interval(*ends)}"
+        change += f" ({found.word or f'no verdict: {found.reason}'})"
+    return change if found.step is None else f"{change} at {step_phrase(found.step, unit)}"
+
+
+def _side(entry: Entry, values: Sequence[float] | None = None) -> Side:
+    values = values or list(entry.scores.values())
+    return Side(values, entry.goal, entry.lost, entry.task, entry.quantity)
+
+
+def _side_at(entry: Entry, step: int, score_at: ScoreAt | None) -> Side | None:
+    values = []
+    for card in entry.counted:
+        if card.headline and card.headline.last.step == step:
+            values.append(entry.scores[card.id])
+        elif score_at and (value := score_at(card.id, step)) is not None:
+            values.append(value)
+        else:
+            return None
+    return _side(entry, values)
