@@ -34,14 +34,19 @@ def load(settings: Settings, output: Path | None = None) -> tuple[Collection, Re
     cards = collection.cards()
     for warning in collection.warnings(cards):
         click.echo(f"Warning: {one_line(warning)}", err=True)
-    return collection, compare(cards, settings, collection.load)
+    return collection, compare(cards, settings)
 
 
 def _refuse_a_runs_file(output: Path, settings: Settings) -> None:
     from sitegen.discovery.discover import discover
+    from sitegen.pipeline import paths_of
+    from sitegen.places import is_mirrored, name_and_place
 
     target = output.resolve()
-    for source in discover(replace(settings, include=(), exclude=())).sources:
+    if target in (path.resolve() for path in paths_of(settings)):
+        raise SitegenError(f"{output} is one of RUNS. Give -o another file.")
+    local = tuple(one for one in settings.runs if not is_mirrored(name_and_place(one)[1]))
+    for source in discover(replace(settings, runs=local, include=(), exclude=())).sources:
         paths = (Path(source.folder, name) for name in source.file_names())
         if any(path.name == target.name and path.resolve() == target for path in paths):
             raise SitegenError(f"{output} belongs to the run {source.id}. Give -o another file.")

@@ -51,10 +51,12 @@ def command(
         raise click.UsageError(f"{output} must end in .pdf, .svg or .png.")
     if find_spec("matplotlib") is None:
         raise SitegenError("Figures need matplotlib. Install it with `pip install matplotlib`.")
+    from sitegen.analysis.analyse import analyse
     from sitegen.exports.figure import draw
     from sitegen.exports.panels import panels
 
-    found, notes = panels(load(settings, output), settings, metrics, smooth)
+    runs, results = load(settings, output)
+    found, notes = panels(results, lambda run: analyse(runs.load(run), settings), metrics, smooth)
     deliver(draw(found, kind, width, smooth, log), output)
     for note in [*notes, f"Wrote {output}."]:
         click.echo(note, err=True)

@@ -85,7 +85,9 @@ def aggregate(study: Study, normalize: str = "minmax") -> Aggregates | None:
     if not scored or study.metric is None:
         return None
     methods, tasks = _shared(scored)
-    counted = {task: [v for e in scored[task].values() for v in e.scores.values()] for task in tasks}
+    counted = {
+        task: [v for e in scored[task].values() for v in e.scores.values()] for task in tasks
+    }
     scale, how = scales(counted, normalize)
     worst = {task: (max if study.goal == "min" else min)(counted[task]) for task in tasks}
     scores: dict[str, Scores] = {

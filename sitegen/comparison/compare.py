@@ -2,40 +2,33 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from typing import Any
 
-from sitegen.analysis.analyse import Analysis, analyse
 from sitegen.analysis.config import varying_settings
 from sitegen.analysis.formatting import nearest
 from sitegen.analysis.results import Card, Headline, Point
-from sitegen.comparison.seed_groups import find_groups, members_of
 from sitegen.comparison.rank import rank
-from sitegen.comparison.results import Entry, Results, ScoreAt, Study
+from sitegen.comparison.results import Entry, Results, Study
+from sitegen.comparison.seed_groups import find_groups, members_of
 from sitegen.comparison.seeds import with_seeds
 from sitegen.comparison.studies import find_studies, with_entries
 from sitegen.comparison.tasks import find_tasks, stated_settings
 from sitegen.errors import Unmatched
-from sitegen.model import Run
 from sitegen.settings import Settings
 
-Load = Callable[[str], Run]
 
-
-def compare(cards: Sequence[Card], settings: Settings, load: Load | None = None) -> Results:
-    """Finds the tasks, groups, studies and methods of the runs, and ranks them.
-
-    `load` gives a run by its id. It is used to compare runs of unlike length at their shared step.
-    """
+def compare(cards: Sequence[Card], settings: Settings) -> Results:
+    """Finds the tasks, groups, studies and methods of the runs, and ranks them."""
     cards = sorted(cards, key=lambda card: card.id)
     _check_choices(cards, settings)
     studies = find_studies(find_groups(members_of(cards, find_tasks(cards), settings)))
-    return _ranked(cards, studies, _EarlierScores(load, settings) if load else None)
+    return _ranked(cards, studies)
 
 
 def select(results: Results, run_ids: Iterable[str]) -> Results:
-    """Returns the results of some runs: ranked anew, in the same studies and under the same names."""
+    """Returns the results of some runs, ranked anew, with the same studies and methods."""
     wanted = set(run_ids)
     places = {id(place[1]): place for run in sorted(wanted) for place in results.places_of(run)}
     kept: dict[Study, list[Entry]] = defaultdict(list)
@@ -44,29 +37,14 @@ def select(results: Results, run_ids: Iterable[str]) -> Results:
     studies = [with_entries(study, entries) for study, entries in kept.items()]
     studies.sort(key=lambda study: (study.quantity is None, -len(study.cards), study.id))
     cards = {card.id: card for study in studies for card in study.cards}
-    return _ranked([cards[run] for run in sorted(cards)], studies, results.score_at)
+    return _ranked([cards[run] for run in sorted(cards)], studies)
 
 
-def _ranked(cards: list[Card], studies: list[Study], score_at: ScoreAt | None) -> Results:
+def _ranked(cards: list[Card], studies: list[Study]) -> Results:
     for study in studies:
         for ranking in study.rankings:
-            rank(ranking, score_at)
-    return Results(cards, studies, varying_settings(cards), score_at)
-
-
-@dataclass(slots=True)
-class _EarlierScores:
-    """Scores at earlier steps. Only the few runs that were used last stay in memory."""
-
-    load: Load
-    settings: Settings
-    recent: dict[str, Analysis] = field(default_factory=dict)
-
-    def __call__(self, run_id: str, step: int) -> float | None:
-        found = self.recent.pop(run_id, None) or analyse(self.load(run_id), self.settings)
-        self.recent = dict([*self.recent.items()][-9:]) | {run_id: found}
-        score = found.score_at(step)
-        return score.value if score else None
+            rank(ranking)
+    return Results(cards, studies, varying_settings(cards))
 
 
 def _check_choices(cards: Sequence[Card], settings: Settings) -> None:

@@ -159,7 +159,9 @@ def _texts(values: list[object]) -> list[str]:
     full = [end_of(setting_text(value)) for value in values]
     for digits in (3, 4, 6):
         short = [
-            setting_text(rough(value, digits)) if isinstance(value, float) and len(text) > 8 else text
+            setting_text(rough(value, digits))
+            if isinstance(value, float) and len(text) > 8
+            else text
             for value, text in zip(values, full, strict=True)
         ]
         if len(set(short)) == len(set(full)):

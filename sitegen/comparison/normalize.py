@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from sitegen.analysis.formatting import listing, nearest
-from sitegen.decode.text import decode
+from sitegen.decode.text import read_text
 from sitegen.errors import SitegenError
 
 Scale = tuple[float, float]  # the score that becomes 0, and the distance from there to 1
@@ -34,7 +34,7 @@ def scales(
 
 def _read(path: Path) -> dict[str, Scale]:
     try:
-        text = decode(path.read_bytes())
+        text = read_text(path)
     except OSError as error:
         raise SitegenError(
             f"{path} cannot be read ({error.strerror}). `normalize` takes minmax, none, or a CSV "

@@ -1,14 +1,14 @@
 """Telling unrelated projects apart, among runs that are judged by one quantity."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from sitegen.analysis.names import words
-from sitegen.comparison.seed_groups import Member
 from sitegen.comparison.methods import stated_method
+from sitegen.comparison.seed_groups import Member
 from sitegen.comparison.stems import stems, without
 
 Seeds = Sequence[Member]  # the runs of one entry
@@ -36,7 +36,8 @@ class _Project:
 
 def folder_of(ids: Sequence[str]) -> list[str]:
     """Returns the parts of the deepest folder that holds all these runs."""
-    return list(os.path.commonprefix([run_id.split("/")[:-1] for run_id in ids]))
+    levels = zip(*(run_id.split("/")[:-1] for run_id in ids), strict=False)
+    return [names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels)]
 
 
 def find_projects(entries: Sequence[Seeds]) -> list[list[Seeds]]:

@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 
 from sitegen.analysis.formatting import rough
-from sitegen.comparison.results import Entry, Ranking, ScoreAt
+from sitegen.comparison.results import Entry, Ranking
 from sitegen.comparison.verdicts import verdict
 
-# A score at a shared step takes loading the run, so only so many of a task's leaders get one.
-_COMPARED_AT_SHARED_STEP = 20
 
-
-def rank(ranking: Ranking, score_at: ScoreAt | None) -> None:
+def rank(ranking: Ranking) -> None:
     """Puts the entries in order, and gives each its rank, its verdict and its standing.
 
     Groups that lost seeds follow those that lost none, so that they win nothing by the absence.
@@ -22,8 +19,7 @@ def rank(ranking: Ranking, score_at: ScoreAt | None) -> None:
         above = scored[place - 1]
         entry.rank = above.rank if place and _place(above) == _place(entry) else place + 1
         if place:
-            loader = score_at if place < _COMPARED_AT_SHARED_STEP else None
-            entry.verdict = verdict(entry, scored[0], loader)
+            entry.verdict = verdict(entry, scored[0])
     _mark_winners(scored)
 
 

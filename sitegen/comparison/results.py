@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 Word = Literal["better", "worse", "within noise", "same"]
 Standing = Literal["best", "tied"]  # "tied" is within noise of the best
-ScoreAt = Callable[[str, int], float | None]  # a run's id and a step, to its score at that step
 
 
 @dataclass(slots=True)
@@ -167,7 +166,6 @@ class Results:
     cards: list[Card]
     studies: list[Study]  # the largest first, and runs without results last
     varying: list[str]  # the settings that differ anywhere, the most telling first
-    score_at: ScoreAt | None = None
 
     def __post_init__(self) -> None:
         self._places: dict[str, list[tuple[Study, Entry]]] = {}

@@ -1,5 +1,6 @@
 """One row of results from a run or a group: which seeds count, and their means."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Container, Sequence
@@ -7,12 +8,12 @@ from dataclasses import replace
 
 from sitegen.analysis.config import differing
 from sitegen.analysis.formatting import listing, step_phrase
-from sitegen.analysis.results import Card
-from sitegen.comparison.seed_groups import Member
+from sitegen.analysis.results import Card, Headline
 from sitegen.comparison.released_ids import released_ids
 from sitegen.comparison.results import Entry
+from sitegen.comparison.seed_groups import Member
 from sitegen.comparison.spread import spread
-from sitegen.comparison.verdicts import shared_step
+from sitegen.comparison.verdicts import alike_in_length
 
 # A seed that got less than this share as far as the furthest one has no final value yet.
 _FAR_ENOUGH = {"incomplete": 0.9, "unknown": 0.5}
@@ -57,13 +58,17 @@ def _with_means(entry: Entry) -> Entry:
     }
     entry.score = spread(entry.scores.values())
     entry.best = spread(one.best.value for one in counted.values() if one.best)
-    entry.last = spread(one.last.value for one in counted.values() if not one.diverged)
+    entry.last = spread(one.last.value for one in counted.values() if _has_last(one))
     ends = [one.last.step for one in counted.values() if one.last.step is not None]
     entry.step = min(ends, default=None)
-    if ends and shared_step(min(ends), max(ends)) is not None:
+    if ends and not alike_in_length(min(ends), max(ends)):
         earliest = step_phrase(min(ends), entry.unit)
         entry.caveats.append(f"end at different points, from {earliest} to {max(ends):,}")
     return entry
+
+
+def _has_last(headline: Headline) -> bool:
+    return headline.diverged_metric != headline.metric and math.isfinite(headline.last.value)
 
 
 def _describe_group(entry: Entry, members: Sequence[Member]) -> None:
@@ -96,8 +101,7 @@ def _fault(card: Card, entry: Entry, furthest: int) -> str | None:
     if headline is None:
         return "it has no results"
     if headline.score.value is None:
-        diverged = any(finding.kind == "diverged" for finding in card.findings)
-        return "it diverged" if diverged else "its last value is not finite"
+        return "it diverged" if headline.diverged else "it has no score"
     if (headline.quantity, headline.goal) != (entry.quantity, entry.goal):
         return f"its headline is {headline.metric}"
     if card.progress and card.progress.step < _FAR_ENOUGH.get(card.status, 0) * furthest:

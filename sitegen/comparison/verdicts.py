@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sitegen.analysis.formatting import interval, signed, step_phrase
-from sitegen.comparison.results import Entry, ScoreAt, Verdict
+from sitegen.analysis.results import shared_step
+from sitegen.comparison.results import Entry, Verdict
 from sitegen.comparison.spread import spread, welch
 from sitegen.model import Goal, Unit
 
@@ -24,11 +25,9 @@ class Side:
     quantity: str | None = None
 
 
-def shared_step(one: int | None, other: int | None) -> int | None:
-    """Returns the step at which to compare two results, or None if their lengths are alike."""
-    if one is None or other is None or min(one, other) >= _SAME_LENGTH * max(one, other):
-        return None
-    return min(one, other)
+def alike_in_length(one: int | None, other: int | None) -> bool:
+    """Says whether results that end at these steps can be compared as they are."""
+    return one is None or other is None or min(one, other) >= _SAME_LENGTH * max(one, other)
 
 
 def judge(one: Side, base: Side) -> Verdict:
@@ -60,29 +59,24 @@ def judge(one: Side, base: Side) -> Verdict:
     return found
 
 
-def verdict(one: Entry, base: Entry, score_at: ScoreAt | None = None) -> Verdict:
+def verdict(one: Entry, base: Entry) -> Verdict:
     """Says how an entry stands to the base, at their shared step if they differ in length."""
     whole = judge(_side(one), _side(base))
     if whole.difference is None:
         return whole
     if one.rule != base.rule:
         return Verdict(reason="different score rules")
-    if not same_axis(one.unit, base.unit) and None not in (one.step, base.step):
-        return Verdict(None, whole.difference, whole.interval, reason="different kinds of step")
-    step = shared_step(one.step, base.step)
-    if step is None:
+    if one.step is None or base.step is None:
         return whole
-    sides = [_side_at(entry, step, score_at) for entry in (one, base)]
-    if not (sides[0] and sides[1]):
-        return Verdict(reason="different lengths")
-    found = judge(sides[0], sides[1])
-    found.step = step
-    return found
-
-
-def same_axis(one: Unit, other: Unit) -> bool:
-    """Says whether two kinds of step can be compared. A plain step may be a trainer's own."""
-    return one == other or {one, other} in ({"step", "update"}, {"step", "environment step"})
+    if len({one.unit, base.unit} - {"step"}) > 1:
+        return Verdict(None, whole.difference, whole.interval, reason="different kinds of step")
+    if alike_in_length(one.step, base.step):
+        return whole
+    step = shared_step([*one.counted, *base.counted])
+    ours, theirs = (None if step is None else _side_at(entry, step) for entry in (one, base))
+    if not (ours and theirs):
+        return Verdict(reason="no shared step")
+    return replace(judge(ours, theirs), step=step)
 
 
 def describe(found: Verdict, unit: Unit = "step") -> str:
@@ -105,13 +99,6 @@ def _side(entry: Entry, values: Sequence[float] | None = None) -> Side:
     return Side(values, entry.goal, entry.lost, entry.task, entry.quantity)
 
 
-def _side_at(entry: Entry, step: int, score_at: ScoreAt | None) -> Side | None:
-    values = []
-    for card in entry.counted:
-        if card.headline and card.headline.last.step == step:
-            values.append(entry.scores[card.id])
-        elif score_at and (value := score_at(card.id, step)) is not None:
-            values.append(value)
-        else:
-            return None
-    return _side(entry, values)
+def _side_at(entry: Entry, step: int) -> Side | None:
+    values = [value for card in entry.counted if (value := card.score_at(step)) is not None]
+    return _side(entry, values) if len(values) == len(entry.counted) else None

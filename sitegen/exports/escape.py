@@ -31,7 +31,9 @@ def one_line(text: str) -> str:
 
 def markdown(text: str) -> str:
     """Text for a paragraph, heading, link or table cell on GitHub."""
-    return " ".join(map(_markdown_word, one_line(text).split(" ")))
+    words = one_line(text).split(" ")
+    # A lone sign means something only at the start of a line.
+    return " ".join(w if at and w in "-+=" else _markdown_word(w) for at, w in enumerate(words))
 
 
 def _markdown_word(word: str) -> str:

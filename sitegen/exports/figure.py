@@ -114,6 +114,7 @@ def _draw_panel(axes: Axes, panel: Panel, log: bool) -> None:
             top = np.ones(len(line.non_finite))
             along_top = axes.get_xaxis_transform()
             axes.plot(line.non_finite, top, "x", color=colour, transform=along_top, clip_on=False)
+    axes.set_title(one_line(panel.title), fontsize=8, parse_math=False)
     axes.set_xlabel(panel.x_label)
     axes.set_ylabel(textwrap.fill(one_line(panel.metric), 24), parse_math=False)
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 2.5, 5, 10]))

@@ -1,19 +1,20 @@
 """What a paper figure shows: a panel for each metric, and a line for each run or seed group."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from sitegen.analysis.analyse import Analysis
 from sitegen.analysis.curves import Curve
+from sitegen.analysis.formatting import step_word
 from sitegen.analysis.thin import thin
-from sitegen.comparison.entries import Entry, all_curves, checked_cards, entries
-from sitegen.comparison.groups import find_groups
+from sitegen.comparison.compare import check_metrics
+from sitegen.comparison.results import Entry, Results, Study
 from sitegen.comparison.spread import Band, band
 from sitegen.errors import SitegenError
-from sitegen.model import Floats, Run
-from sitegen.settings import Settings
+from sitegen.model import Floats
 
 # More than this cannot be told apart on paper.
 MOST_LINES = 24
@@ -22,6 +23,7 @@ MOST_PANELS = 9
 POINT_BUDGET = 4000
 
 XY = tuple[Floats, Floats]
+AnalysisOf = Callable[[str], Analysis]  # by a run's id
 
 
 @dataclass(slots=True, eq=False)
@@ -39,6 +41,7 @@ class Panel:
     metric: str
     x_label: str
     lines: list[Line]
+    title: str = ""  # the task, where a figure has several
 
 
 def smooth(values: Floats, weight: float) -> Floats:
@@ -52,67 +55,73 @@ def smooth(values: Floats, weight: float) -> Floats:
 
 
 def panels(
-    runs: Sequence[Run], settings: Settings, metrics: Sequence[str] = (), weight: float = 0
+    results: Results, analysis_of: AnalysisOf, metrics: Sequence[str] = (), weight: float = 0
 ) -> tuple[list[Panel], list[str]]:
-    """The panels, of the headlines unless `metrics` are given, and notes on what they lack."""
-    cards = checked_cards(runs, settings, metrics)
-    found = entries(cards, find_groups(cards, settings))
-    curves = {run.id: all_curves(run) for run in runs}
-    headlines = (card.headline for entry in found for card in entry.counted())
-    names = dict.fromkeys(metrics or sorted({one.metric for one in headlines if one}))
-    lines: dict[tuple[str, str], list[Line]] = defaultdict(list)
-    notes, drawn = [], 0
-    for entry in found:
-        own = [
-            (name, *pair) for name in names for pair in _by_axis(entry, curves, name, bool(metrics))
-        ]
-        for name, axis, seeds in own:
-            lines[name, axis].append(_line(entry, drawn, seeds, weight))
-        drawn += bool(own)
-        notes += entry.caveats() + [f"{entry.name} has no curve to draw."] * (not own)
-        if drawn > MOST_LINES:
-            raise SitegenError(
-                f"A figure holds at most {MOST_LINES} runs or groups. Choose with --include."
-            )
+    """Returns the panels, and notes on what they lack. Only one entry's runs are loaded at a time.
+
+    Each task of each study has a panel for its headline, or one for each of `metrics`.
+    """
+    check_metrics(results.cards, metrics)
+    lines: dict[tuple[str, str, str], list[Line]] = defaultdict(list)
+    styles: dict[str, int] = {}
+    notes = []
+    for study in results.studies:
+        for entry in sorted(study.entries, key=lambda entry: study.methods.index(entry.method)):
+            found = _by_panel(study, entry, analysis_of, metrics)
+            notes += entry.notes() + [f"{entry.name} has no curve to draw."] * (not found)
+            name = entry.method if len(results.studies) == 1 or entry.task else entry.name
+            for (metric, axis), seeds in found.items():
+                style = styles.setdefault(name, len(styles))
+                lines[metric, entry.task or "", axis].append(
+                    _line(entry, name, style, seeds, weight)
+                )
+            if len(styles) > MOST_LINES:
+                raise SitegenError(
+                    f"A figure holds at most {MOST_LINES} runs or groups. Choose with --include."
+                )
+            if len(lines) > MOST_PANELS:
+                raise SitegenError(
+                    f"A figure holds at most {MOST_PANELS} panels. Use --include or --metric."
+                )
     if not lines:
         raise SitegenError("These runs have no curve to draw. Name a metric with --metric.")
-    if len(lines) > MOST_PANELS:
-        raise SitegenError(f"A figure holds at most {MOST_PANELS} panels. Choose with --metric.")
-    order = sorted(lines, key=lambda key: (list(names).index(key[0]), key[1]))
-    return [Panel(*key, lines[key]) for key in order], notes
+    order = sorted(lines, key=lambda key: (metrics.index(key[0]) if metrics else 0, key))
+    titled = len({task for _, task, _ in lines}) > 1
+    return [Panel(key[0], key[2], lines[key], key[1] * titled) for key in order], notes
 
 
-def _by_axis(
-    entry: Entry, curves: dict[str, dict[str, Curve]], name: str, asked: bool
-) -> list[tuple[str, list[Curve]]]:
-    """Curves that count in different units never share an axis."""
-    axes = defaultdict(list)
-    for card in entry.counted():
-        curve = curves[card.id].get(name)
-        if curve is None or (curve.step is None and len(curve.value) == 1):
-            continue
-        if asked or (card.headline and card.headline.metric == name):
-            axes["Logged point" if curve.step is None else curve.unit.capitalize()].append(curve)
-    return list(axes.items())
+def _by_panel(
+    study: Study, entry: Entry, analysis_of: AnalysisOf, metrics: Sequence[str]
+) -> dict[tuple[str, str], list[Curve]]:
+    """Returns the seeds' curves by metric and axis. Unlike kinds of step never share an axis."""
+    found = defaultdict(list)
+    for card in entry.counted:
+        analysis = analysis_of(card.id)
+        curves = {name: analysis.curves.get(name) for name in metrics}
+        for name, curve in (curves or {study.metric or "": analysis.lead}).items():
+            if curve and not (curve.step is None and len(curve.value) == 1):
+                axis = "Logged point" if curve.step is None else step_word(curve.unit).capitalize()
+                found[name, axis].append(curve)
+    return found
 
 
-def _line(entry: Entry, style: int, seeds: list[Curve], weight: float) -> Line:
+def _line(entry: Entry, name: str, style: int, seeds: list[Curve], weight: float) -> Line:
     raw = [
         (np.arange(1.0, len(curve.value) + 1) if curve.step is None else curve.step, curve.trusted)
         for curve in seeds
     ]
     shown = [(step, smooth(value, weight)) for step, value in raw] if weight else raw
-    if entry.group is None:
+    if not entry.is_group:
         step, value = _thinned(raw[0])
-        line = Line(style, entry.name, _thinned(shown[0]), non_finite=step[~np.isfinite(value)])
+        line = Line(style, name, _thinned(shown[0]), non_finite=step[~np.isfinite(value)])
         line.raw = (step, value) if weight else None
         return line
     mean = band(shown, POINT_BUDGET // 4)
-    total = f" of {len(entry.cards)}" if len(seeds) < len(entry.cards) else ""
+    total = f" of {entry.seeds}" if len(seeds) < entry.seeds else ""
     # Seeds start and end at different steps, so the band may rest on fewer of them in places.
     fewer = ", fewer at the ends" if len(mean.n) and mean.n.mean() < 0.97 * len(seeds) else ""
     line = Line(
-        style, f"{entry.name} (n = {len(seeds)}{total}{fewer})", (mean.step, mean.mean), band=mean
+        style, f"{name} (n = {len(seeds)}{total}{fewer})", (mean.step, mean.mean), band=mean
     )
     if weight:
         rough = band(raw, POINT_BUDGET // 4)

@@ -1,19 +1,29 @@
 """One run, and how it differs from a baseline, as GitHub Markdown for a pull request."""
 
-import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from sitegen.analysis.analyse import analyse
-from sitegen.analysis.config import differing, is_incidental
-from sitegen.analysis.curves import Curve, is_result
-from sitegen.analysis.formatting import MISSING, count_phrase, duration, number, step_phrase
-from sitegen.analysis.headline import rank
-from sitegen.analysis.results import Card, Point
-from sitegen.comparison.entries import all_curves, checked_cards
+from sitegen.analysis.analyse import Analysis
+from sitegen.analysis.config import differing, is_incidental, without_addresses
+from sitegen.analysis.curves import Curve
+from sitegen.analysis.formatting import (
+    MISSING,
+    count_phrase,
+    duration,
+    mean_and_sd,
+    number,
+    setting_text,
+    step_phrase,
+)
+from sitegen.analysis.results import Card
+from sitegen.analysis.score import rule_phrase, score
+from sitegen.comparison.results import Entry, Results, Verdict
+from sitegen.comparison.seeds import with_seeds
+from sitegen.comparison.spread import SD_NOTE
+from sitegen.comparison.verdicts import Side, alike_in_length, describe, judge, verdict
 from sitegen.exports.citation import run_url
 from sitegen.exports.escape import markdown
-from sitegen.exports.tables import markdown_table, setting_text
-from sitegen.model import Goal, Run
+from sitegen.exports.table import Cell, Table
+from sitegen.exports.writers import to_markdown
 from sitegen.settings import Settings
 from sitegen.store.record import digest
 
@@ -24,27 +34,37 @@ LONGEST_SETTING = 120
 _ARROWS = {"min": " \N{DOWNWARDS ARROW}", "max": " \N{UPWARDS ARROW}", None: ""}
 
 
-@dataclass(slots=True)
-class _Side:
-    card: Card
-    curves: dict[str, Curve]
+@dataclass(slots=True, eq=False)
+class Subject:
+    """A run that a summary speaks of."""
+
+    analysis: Analysis
+    entry: Entry  # of its seed group, if it has one
+    rivals: int  # how many entries are ranked on its task
+
+    @classmethod
+    def of(cls, analysis: Analysis, results: Results) -> "Subject":
+        """Returns the run with its place among the results."""
+        study, entry = results.places_of(analysis.run.id)[0]
+        rivals = sum(one.task == entry.task and one.rank is not None for one in study.entries)
+        return cls(analysis, entry, rivals)
+
+    @property
+    def alone(self) -> Entry:
+        """Its entry without the other seeds."""
+        return with_seeds(self.entry, [self.analysis.run.id])
 
 
-def summary(run: Run, baseline: Run | None, settings: Settings) -> str:
-    (card,) = checked_cards([run], settings)
-    this = _Side(card, all_curves(run))
-    blocks = [f"### {markdown(card.name)}", _facts(card)]
+def summary(this: Subject, baseline: Subject | None, settings: Settings) -> str:
+    """Returns the run's results, findings and link, and what changed since the baseline."""
+    card, run = this.analysis.card, this.analysis.recorded
+    blocks = [f"### {markdown(card.name)}", _facts(card), markdown(_standing(this))]
     if baseline is None:
-        blocks.append(_results(this))
+        blocks.append(_results(this.analysis))
     else:
-        other = _Side(analyse(baseline, settings).card, all_curves(baseline))
-        blocks.append(f"Baseline: {markdown(other.card.name)}. {_facts(other.card)}")
-        blocks += [_deltas(this, other), _changed_settings(card, other.card)]
-    if (headline := card.headline) and headline.recent_mean is not None:
-        blocks.append(
-            f"{markdown(headline.metric)} is noisy: its last {headline.recent_count:,} points "
-            f"average {number(headline.recent_mean)}."
-        )
+        other = baseline.analysis.card
+        blocks.append(f"Baseline: {markdown(other.name)}. {_facts(other)}")
+        blocks += [_changes(this, baseline), _changed_settings(card, other)]
     remarks = [(finding.level, finding.text) for finding in card.findings]
     remarks += [("warning", f"{p.file}: {p.message}") for p in run.problems if p.level == "error"]
     blocks.append("\n".join(f"- **{level.title()}:** {markdown(text)}" for level, text in remarks))
@@ -64,91 +84,119 @@ def _facts(card: Card) -> str:
     return markdown(", ".join(filter(None, facts))) + "."
 
 
-def _metrics(one: _Side) -> dict[str, Goal | None]:
-    """The headline, then results on held-out data, then the other results, with their goals."""
-    headline = one.card.headline
-    results = [
-        curve
-        for curve in one.curves.values()
-        if curve.in_main_attempt and is_result(curve)
-        # Beside a curve, a summary value from training is a whole-run mean and no result.
-        if not (curve.step is None and curve.split == "train" and len(curve.value) == 1)
-    ]
-    results.sort(key=lambda curve: (curve.split not in ("val", "test"), rank(curve)))
-    chosen = {headline.metric: headline.goal} if headline else {}
-    for curve in results[:MOST_METRICS]:
-        chosen.setdefault(curve.name, curve.goal)
-    return chosen
-
-
-def _best(one: _Side, name: str, goal: Goal | None) -> Point | None:
-    curve = one.curves.get(name)
-    index = replace(curve, goal=goal).best_index() if curve else None
-    return None if curve is None or index is None else curve.point(index)
-
-
-def _last(one: _Side, name: str) -> float | None:
-    return float(one.curves[name].trusted[-1]) if name in one.curves else None
-
-
-def _results(one: _Side) -> str:
-    rows = []
-    for name, goal in _metrics(one).items():
-        best = _best(one, name, goal) if len(one.curves[name].value) > 1 else None
-        place = (
-            MISSING
-            if best is None or best.step is None
-            else step_phrase(best.step, one.curves[name].unit)
+def _standing(this: Subject) -> str:
+    headline, entry = this.analysis.card.headline, this.entry
+    if headline is None or headline.score.value is None:
+        return ""
+    rule = rule_phrase(headline.score.rule)
+    sentences = [f"Score {number(headline.score.value)}: {headline.metric}, {rule}."]
+    if entry.is_group and entry.score:
+        mean = mean_and_sd(entry.score.mean, entry.score.sd)
+        sentences.append(f"Its seed group scores {mean} (n = {entry.count}). {SD_NOTE}")
+    if entry.rank and this.rivals > 1:
+        where = f" on {entry.task}" if entry.task else ""
+        behind = (
+            f"; against the first, {describe(entry.verdict, entry.unit)}" if entry.verdict else ""
         )
-        label = markdown(name) + _ARROWS[goal]
-        rows.append([label, number(_last(one, name)), number(best.value if best else None), place])
-    if not rows:
-        return "The run has no results."
-    return markdown_table(["Metric", "Last", "Best", "Best at"], rows, 1)
+        sentences.append(f"Rank {entry.rank:,} of {this.rivals:,}{where}{behind}.")
+    return " ".join(sentences)
 
 
-def _deltas(this: _Side, other: _Side) -> str:
+def _shown(analysis: Analysis) -> list[Curve]:
+    """Returns the headline, then results on held-out data, then the other results."""
+    # Beside a curve, a summary value from training is a whole-run mean and no result.
+    lead = analysis.lead
+    found = [c for c in analysis.results if c is lead or not (c.final and c.split == "train")]
+    found.sort(key=lambda curve: (curve is not lead, curve.split not in ("val", "test")))
+    return found[:MOST_METRICS]
+
+
+def _table(header: list[str], rows: list[list[Cell]]) -> str:
+    return to_markdown([Table("", header, rows)]).rstrip() if rows else "The run has no results."
+
+
+def _number(value: float | None) -> Cell:
+    return Cell(number(value), numeric=True)
+
+
+def _results(analysis: Analysis) -> str:
     rows = []
-    for place, (name, goal) in enumerate(_metrics(this).items()):
-        label = markdown(name) + _ARROWS[goal]
-        if place == 0 and goal and len(this.curves[name].value) > 1:
-            bests = (_best(one, name, goal) for one in (other, this))
-            old, new = (best.value if best else None for best in bests)
-            rows.append([f"{label}, best", *_change(old, new, goal)])
-            label += ", last"
-        rows.append([label, *_change(_last(other, name), _last(this, name), goal)])
-    if not rows:
-        return "The run has no results."
-    return markdown_table(["Metric", "Baseline", "This run", "Change"], rows, 1)
+    for curve in _shown(analysis):
+        index = curve.best_index() if len(curve.value) > 1 else None
+        best = None if index is None else curve.point(index)
+        place = step_phrase(best.step, curve.unit) if best and best.step is not None else MISSING
+        numbers = [_number(float(curve.trusted[-1])), _number(best.value if best else None)]
+        rows.append([Cell(curve.name + _ARROWS[curve.goal]), *numbers, Cell(place, numeric=True)])
+    return _table(["Metric", "Last", "Best", "Best at"], rows)
 
 
-def _change(old: float | None, new: float | None, goal: Goal | None) -> list[str]:
-    if old is None or new is None or not math.isfinite(new - old):
-        change = MISSING
-    elif new == old:
-        change = "none"
-    else:
-        change = f"{'+' if new > old else ''}{number(new - old)}"
-        if goal:
-            change += " (better)" if (new > old) == (goal == "max") else " (worse)"
-    return [number(old), number(new), change]
+def _changes(this: Subject, baseline: Subject) -> str:
+    """The score decides. The other rows are taken at the same step, and judged only if it is."""
+    ours, theirs = this.alone, baseline.alone
+    overall = verdict(ours, theirs)
+    rows = []
+    for curve in _shown(this.analysis):
+        label = curve.name + _ARROWS[curve.goal]
+        other = baseline.analysis.curves.get(curve.name)
+        rules = ["last"]
+        if curve is this.analysis.lead:
+            other = baseline.analysis.lead if ours.quantity == theirs.quantity else other
+            scores = (entry.score.mean if entry.score else None for entry in (theirs, ours))
+            cells = [*map(_number, scores), Cell(describe(overall, ours.unit), numeric=True)]
+            if overall.step is not None:
+                cells[:2] = (
+                    _number(s.analysis.card.score_at(overall.step)) for s in (baseline, this)
+                )
+            name = ours.rule if ours.rule in ("best", "last") else "score"
+            rows.append([Cell(f"{label}, {name}"), *cells])
+            rules = ["best"] * bool(curve.goal) + ["last"] if len(curve.value) > 1 else []
+            rules = [rule for rule in rules if rule != ours.rule]
+        for rule in rules:
+            name = f"{label}, {rule}" if curve is this.analysis.lead else label
+            rows.append([Cell(name), *_change(curve, other, rule, overall)])
+    return _table(["Metric", "Baseline", "This run", "Change"], rows)
+
+
+def _change(curve: Curve, other: Curve | None, rule: str, overall: Verdict) -> list[Cell]:
+    until = None if curve.final else overall.step
+    old, new = (score(one, rule, until).value if one else None for one in (other, curve))
+    if other is None or old is None or new is None:
+        return [_number(old), _number(new), _number(None)]
+    found = judge(
+        Side([new], curve.goal, quantity=curve.quantity),
+        Side([old], other.goal, quantity=other.quantity),
+    )
+    found.step = until
+    if found.word in ("better", "worse"):
+        if overall.reason not in ("", "different quantities", "direction unknown"):
+            found.word, found.reason = None, overall.reason
+        elif until != overall.step or not (until or alike_in_length(*_ends(curve, other))):
+            found.word, found.reason = None, "different lengths"
+    return [_number(old), _number(new), Cell(describe(found, curve.unit), numeric=True)]
+
+
+def _ends(*curves: Curve) -> list[int | None]:
+    return [curve.step_at(-1) for curve in curves]
 
 
 def _changed_settings(this: Card, other: Card) -> str:
-    if not (this.config and other.config):
+    new, old = without_addresses(this.config), without_addresses(other.config)
+    if not (new and old):
         return "Settings are not compared, because the files do not give them for both runs."
-    one_sided = (key for key in this.config.keys() ^ other.config.keys() if not is_incidental(key))
-    keys = sorted(differing([this.config, other.config])) + sorted(one_sided)
-    changes = [(key, other.config.get(key), this.config.get(key)) for key in keys]
-    changes += [("seed", other.seed, this.seed)]
-    rows = [[markdown(key), _short(old), _short(new)] for key, old, new in changes if old != new]
+    one_sided = (key for key in new.keys() ^ old.keys() if not is_incidental(key))
+    keys = sorted(differing([new, old])) + sorted(one_sided)
+    changes = [
+        *((key, old.get(key), new.get(key)) for key in keys),
+        ("seed", other.seed, this.seed),
+    ]
+    rows = [[Cell(key), _short(was), _short(now)] for key, was, now in changes if was != now]
     if not rows:
         return "No recorded setting changed."
-    table = markdown_table(["Setting", "Baseline", "This run"], rows[:MOST_SETTINGS], 3)
+    table = _table(["Setting", "Baseline", "This run"], rows[:MOST_SETTINGS])
     rest = len(rows) - MOST_SETTINGS
     return table + (f"\n\nAnd {count_phrase(rest, 'more setting')}." if rest > 0 else "")
 
 
-def _short(value: object) -> str:
+def _short(value: object) -> Cell:
     text = setting_text(value)
-    return markdown(text if len(text) <= LONGEST_SETTING else text[:LONGEST_SETTING] + "...")
+    return Cell(text if len(text) <= LONGEST_SETTING else text[:LONGEST_SETTING] + "...")

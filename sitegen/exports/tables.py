@@ -11,12 +11,13 @@ from sitegen.analysis.formatting import (
     setting_text,
     step_word,
 )
+from sitegen.analysis.score import rule_phrase
 from sitegen.comparison.aggregates import Aggregates, Estimate, aggregate
 from sitegen.comparison.compare import check_metrics
 from sitegen.comparison.importance import importance
 from sitegen.comparison.results import Entry, Ranking, Results, Study
 from sitegen.comparison.spread import SD_NOTE, Spread
-from sitegen.comparison.verdicts import describe, shared_step
+from sitegen.comparison.verdicts import alike_in_length, describe
 from sitegen.errors import SitegenError
 from sitegen.exports.old_tables import notes, table_cells, title  # noqa: F401
 from sitegen.exports.table import TIED_MARK, Cell, Table
@@ -65,7 +66,9 @@ def aggregates_of(results: Results, normalize: str) -> dict[Study, Aggregates]:
     return found
 
 
-def study_tables(study: Study, keys: Sequence[str] = (), metrics: Sequence[str] = ()) -> list[Table]:
+def study_tables(
+    study: Study, keys: Sequence[str] = (), metrics: Sequence[str] = ()
+) -> list[Table]:
     """Returns a benchmark's table, or a ranking for each task. Further columns need the latter."""
     if study.kind == "benchmark" and study.metric and not (keys or metrics):
         return [benchmark_table(study)]
@@ -142,7 +145,7 @@ def aggregate_table(found: Aggregates) -> Table:
 def table_notes(entries: Sequence[Entry]) -> list[str]:
     """Returns what the score, the ± and the marks mean, and what any mean lacks."""
     rules = sorted({entry.rule for entry in entries if entry.rule})
-    found = [f"The score is {' or '.join(map(rule_phrase, rules))}."] * bool(rules)
+    found = [f"The score is the {' or '.join(map(rule_phrase, rules))}."] * bool(rules)
     found += [SD_NOTE] * any(entry.is_group for entry in entries)
     marks = {entry.standing for entry in entries}
     tied = f"; {TIED_MARK} is within noise of it, by Welch's 95% interval" * ("tied" in marks)
@@ -154,14 +157,6 @@ def table_notes(entries: Sequence[Entry]) -> list[str]:
         rest = len(remarks) - _MOST_REMARKS + 1
         remarks[_MOST_REMARKS - 1 :] = [f"There are {rest:,} more remarks of these kinds."]
     return found + remarks
-
-
-def rule_phrase(rule: str) -> str:
-    """Returns a score rule in words, such as "the mean over the last 10% of steps"."""
-    if amount := rule.partition(":")[2]:
-        span = f"over the last {amount} of steps" if "%" in amount else f"of the last {amount} points"
-        return f"the mean {span}"
-    return "the mean of all points" if rule == "mean" else f"the {rule} value"
 
 
 def _remarks(entry: Entry) -> Iterator[str]:
@@ -180,7 +175,7 @@ def _title(metric: str | None, goal: Goal | None, task: str | None = None) -> st
 
 def _lengths_differ(entries: Sequence[Entry]) -> bool:
     steps = [entry.step for entry in entries if entry.step is not None]
-    return bool(steps) and shared_step(min(steps), max(steps)) is not None
+    return bool(steps) and not alike_in_length(min(steps), max(steps))
 
 
 def _mean(value: Spread | None, entry: Entry) -> Cell:

@@ -1,4 +1,10 @@
 // Arithmetic on curves. A curve is {x, y}, two arrays of one length.
+//
+// Python works out the same for static pages, and both pass tests/vectors.json.
+
+const SAME_LENGTH = 0.9;
+const BAND_POINTS = 1500;
+const ROUNDING = 1e-14;
 
 /** Debiased exponential moving average. Non-finite values stay as they are and add nothing. */
 export function smooth(values, weight) {
@@ -54,6 +60,7 @@ export function extent(arrays) {
   return low <= high ? [low, high] : null;
 }
 
+/** The index of the value that is nearest to x. */
 export function nearest(xs, x) {
   let found = -1;
   let distance = Infinity;
@@ -63,32 +70,111 @@ export function nearest(xs, x) {
   return found;
 }
 
-/** Mean and 95% Student's t interval. `t95` holds the quantiles from one degree of freedom up. */
-export function spread(values, t95) {
-  const n = values.length;
-  const mean = values.reduce((sum, value) => sum + value, 0) / n;
+const quantiles = new Map();
+
+/** The 97.5% quantile of Student's t, for 1 or more degrees of freedom, whole or not. */
+export function t95(freedom) {
+  if (quantiles.has(freedom)) return quantiles.get(freedom);
+  // With t = sqrt(df) tan(angle), the density is proportional to cos(angle) ** (df - 1). Newton's
+  // method finds the angle that holds 95% of the area; from below, since the area is concave.
+  const density = (angle) => Math.cos(angle) ** (freedom - 1);
+  const areaTo = (angle, steps) => {
+    let sum = 1 + density(angle);
+    for (let i = 1; i < steps; i++) sum += (i % 2 ? 4 : 2) * density((angle * i) / steps);
+    return (sum * angle) / (3 * steps);
+  };
+  const target = 0.95 * areaTo(Math.min(Math.PI / 2, 12 / Math.sqrt(freedom)), 1 << 15);
+  let angle = Math.atan(1.959 / Math.sqrt(freedom));
+  for (let i = 0; i < 8; i++) angle += (target - areaTo(angle, 256)) / density(angle);
+  return quantiles.set(freedom, Math.sqrt(freedom) * Math.tan(angle)).get(freedom);
+}
+
+/** The mean over seeds, their standard deviation, and half the 95% Student's t interval. */
+export function spread(values) {
+  const sorted = Float64Array.from(values).sort();
+  const n = sorted.length;
+  const equal = n > 0 && sorted[0] === sorted[n - 1];
+  const mean = equal ? sorted[0] : sorted.reduce((sum, value) => sum + value, 0) / n;
   if (n < 2) return { n, mean, sd: null, interval: null };
-  const sd = Math.sqrt(values.reduce((sum, value) => sum + (value - mean) ** 2, 0) / (n - 1));
-  return { n, mean, sd, interval: (t95[n - 2] * sd) / Math.sqrt(n) };
+  let sd = sorted.reduce((sum, value) => Math.hypot(sum, value - mean), 0) / Math.sqrt(n - 1);
+  if (sd < ROUNDING * Math.abs(mean)) sd = 0;
+  return { n, mean, sd, interval: (t95(n - 1) * sd) / Math.sqrt(n) };
+}
+
+/** Half the width of Welch's 95% interval for the difference of two spreads' means, or null. */
+export function welch(one, other) {
+  if (one.sd == null || other.sd == null) return null;
+  const error = Math.hypot(one.sd / Math.sqrt(one.n), other.sd / Math.sqrt(other.n));
+  if (!(error > 0 && error < Infinity)) return error;
+  const share = (one.sd / error) ** 2 / one.n;
+  return error * t95(1 / (share ** 2 / (one.n - 1) + (1 - share) ** 2 / (other.n - 1)));
+}
+
+/**
+ * How one side stands to the base. A side is {values, goal, lost, task, quantity}, with a value
+ * for each counted seed, taken at `sharedStep` if there is one. Without a word there is a reason.
+ */
+export function verdict(one, base) {
+  const none = { word: null, difference: null, interval: null, reason: "" };
+  if ((one.task ?? null) !== (base.task ?? null)) return { ...none, reason: "different tasks" };
+  if ((one.quantity ?? null) !== (base.quantity ?? null))
+    return { ...none, reason: "different quantities" };
+  const [ours, theirs] = [spread(one.values), spread(base.values)];
+  const change = ours.mean - theirs.mean;
+  if (!Number.isFinite(change)) return { ...none, reason: "no result" };
+  const same = Math.abs(change) <= ROUNDING * Math.max(Math.abs(ours.mean), Math.abs(theirs.mean));
+  const found = { ...none, difference: same ? 0 : change, interval: welch(ours, theirs) };
+  const ahead = change > 0 === (one.goal === "max");
+  if (same && !found.interval) return { ...found, word: "same" };
+  if (found.interval != null && found.interval >= Math.abs(found.difference))
+    return { ...found, word: "within noise" };
+  if (!one.goal || one.goal !== base.goal) return { ...found, reason: "direction unknown" };
+  if ((ahead ? one : base).lost) return { ...found, reason: "seeds were lost" };
+  if (found.interval == null && ours.n + theirs.n > 2)
+    return { ...found, reason: "one run against a group" };
+  return { ...found, word: ahead ? "better" : "worse" };
+}
+
+/**
+ * The step at which to compare results that end at these steps, or null if their lengths are alike.
+ * With `sampled`, the longer has over 2,000 points, and Python holds its score at round steps only.
+ */
+export function sharedStep(one, other, sampled = false) {
+  if (one == null || other == null) return null;
+  const step = Math.min(one, other);
+  if (step >= SAME_LENGTH * Math.max(one, other)) return null;
+  return sampled ? step - (step % 10 ** Math.max(0, `${step}`.length - 3)) : step;
+}
+
+/** A curve's score by a rule, as it stood at the step `until`. Null if no finite point counts. */
+export function score({ x, y }, rule, goal, until = Infinity) {
+  let rows = Array.from(y.keys()).filter((i) => x[i] <= until);
+  const amount = rule.split(":")[1] ?? "1";
+  const best = rule === "best" && goal;
+  if (amount.endsWith("%")) {
+    const [first, last] = extent([rows.map((i) => x[i])]) ?? [];
+    const reach = parseFloat(amount) * (last - first) * (1 + ROUNDING);
+    rows = rows.filter((i) => 100 * (last - x[i]) <= reach);
+  } else if (!best && rule !== "mean") rows = rows.slice(-amount);
+  const values = rows.map((i) => y[i]).filter(Number.isFinite);
+  if (!values.length) return null;
+  const [low, high] = extent([values]);
+  if (best) return goal === "min" ? low : high;
+  return low === high ? low : values.reduce((sum, value) => sum + value, 0) / values.length;
 }
 
 /** The difference of two means, with Welch's 95% interval where both have a spread. */
-export function difference(a, b, t95) {
-  const mean = a.mean - b.mean;
-  if (a.sd == null || b.sd == null) return { mean, interval: null };
-  const [va, vb] = [a.sd ** 2 / a.n, b.sd ** 2 / b.n];
-  if (va + vb === 0) return { mean, interval: 0 };
-  const freedom = (va + vb) ** 2 / (va ** 2 / (a.n - 1) + vb ** 2 / (b.n - 1));
-  return { mean, interval: t95[Math.floor(freedom + 1e-9) - 1] * Math.sqrt(va + vb) };
+export function difference(a, b) {
+  return { mean: a.mean - b.mean, interval: welch(a, b) };
 }
 
-/** The mean over curves, each interpolated only between its own first and last point. */
-export function band(curves, t95, most = 1500) {
-  const sorted = curves.map(byX);
-  const x = commonGrid(sorted, most);
+/** The mean over curves, each interpolated only between its own first and last finite point. */
+export function band(curves) {
+  const sorted = curves.map(finiteByX);
+  const x = commonGrid(sorted, BAND_POINTS);
   const columns = sorted.map((curve) => interpolate(curve, x));
   const spreads = Array.from(x, (_, i) =>
-    spread(columns.map((y) => y[i]).filter(Number.isFinite), t95),
+    spread(columns.map((y) => y[i]).filter(Number.isFinite)),
   );
   return {
     x,
@@ -98,9 +184,10 @@ export function band(curves, t95, most = 1500) {
   };
 }
 
-function byX({ x, y }) {
-  if (x.every((value, i) => !i || value >= x[i - 1])) return { x, y };
-  const order = Array.from(x.keys()).sort((a, b) => x[a] - x[b]);
+function finiteByX({ x, y }) {
+  if (y.every(Number.isFinite) && x.every((value, i) => !i || value >= x[i - 1])) return { x, y };
+  const order = Array.from(x.keys()).filter((i) => Number.isFinite(y[i]));
+  order.sort((a, b) => x[a] - x[b]);
   return { x: order.map((i) => x[i]), y: order.map((i) => y[i]) };
 }
 
