@@ -3,7 +3,7 @@
 import html
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -11,6 +11,8 @@ from typing import Any
 
 from sitegen.store.transaction import RUNS
 
+# These settings change how runs are compared, and not what one run scores.
+_COMPARING = {"task", "method", "normalize", "group_by", "groups", "metrics"}
 _CELL = re.compile(r"<td\b[^>]*>(.*?)</td>", re.DOTALL)
 _PLOT = re.compile(r'data-embed="([^"]*)"')
 _NUMBER = re.compile(r"(?<![\w.-])[-\u2212]?\d[\d.,]*(?:e[-+]?\d+)?")
@@ -48,46 +50,37 @@ class Edition:
 
 
 def changed_pages(
-    before: Edition, after: Edition, write_ups: Sequence[str], regrouped: bool
+    before: Edition, after: Edition, write_ups: Sequence[str], settings: set[str]
 ) -> list[str]:
     """List the addresses of the pages whose numbers change, though their own content does not.
 
-    `write_ups` are the pages that this publish leaves as they were written. `regrouped` says that
-    a setting for comparing runs has changed.
+    `write_ups` are the pages that stay as they were written, and `settings` those that change.
     """
     if not before.digests:
         return []
-    same_points = {
-        run for run, digest in after.digests.items() if before.digests.get(run) == digest
-    }
-    judged_anew = {
+    same = {run for run, digest in after.digests.items() if before.digests.get(run) == digest}
+    rejudged = {
         run
-        for run in same_points
-        if _differ(before.headlines.get(run, {}), after.headlines.get(run, {}))
+        for run in same
+        if _differ(before.headlines.get(run, {}), after.headlines.get(run, {}), settings)
     }
-    touched = {*before.digests, *after.digests} - (
-        set() if regrouped else same_points - judged_anew
-    )
-    folders = _folders(touched) & _folders(set(before.digests)) - set(after.digests)
+    untouched = set() if settings & _COMPARING else same - rejudged
+    touched = {*before.digests, *after.digests} - untouched
+    folders = _folders(touched) & _folders(before.digests) & _folders(after.digests)
     pages = [page.removesuffix(".md") + ".html" for page in write_ups]
-    return [
-        *dict.fromkeys(
-            ["index.html"] * bool(touched)
-            + [page for page in pages if before.shown(page) != after.shown(page)]
-        ),
-        *(
-            f"{RUNS}/{name}/"
-            for name in sorted(judged_anew | (folders & _folders(set(after.digests))))
-        ),
+    changed = [
+        *["index.html"] * bool(touched),
+        *(page for page in pages if before.shown(page) != after.shown(page)),
+        *(f"{RUNS}/{name}/" for name in sorted(rejudged | folders.difference(after.digests))),
     ]
+    return list(dict.fromkeys(changed))
 
 
-def _differ(before: dict[str, Any], after: dict[str, Any]) -> bool:
-    """A figure that an earlier version of sitegen did not give has not changed."""
-    return any(after.get(key) != value for key, value in before.items()) or (
-        bool(after) and not before
-    )
+def _differ(before: dict[str, Any], after: dict[str, Any], settings: set[str]) -> bool:
+    """A figure that an earlier version of sitegen did not give changes only with its setting."""
+    keys = {"metric", *before, *settings}
+    return any(before.get(key) != after.get(key) for key in keys)
 
 
-def _folders(run_ids: set[str]) -> set[str]:
+def _folders(run_ids: Iterable[str]) -> set[str]:
     return {str(folder) for run_id in run_ids for folder in PurePosixPath(run_id).parents[:-1]}

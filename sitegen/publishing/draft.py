@@ -32,7 +32,6 @@ SITE_LIMIT = 10**9  # of GitHub Pages
 _WARN_AT = 0.8
 
 _NOT_A_SITE = {"CNAME", ".nojekyll", ".gitignore", ".gitattributes", ".gitkeep"}
-_COMPARING = {"task", "method", "normalize", "group_by", "groups", "metrics"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,9 +99,7 @@ def make_draft(
     _refuse_lost_records(archive, site, branch)
 
     after = Edition(partial(_read_built, site), outcome.digests, groups)
-    renumbered = changed_pages(
-        before, after, write_ups.untouched, bool(chosen.changed & _COMPARING)
-    )
+    renumbered = changed_pages(before, after, write_ups.untouched, chosen.changed)
     changes = [
         *outcome.changes(),
         *((action, name) for name, action in write_ups.actions.items()),

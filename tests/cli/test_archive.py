@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from readers_helpers import write
-from site_helpers import contents
+from site_helpers import contents, trainer_run
 from store_helpers import sitegen, write_trainer
 
 from sitegen.store import record
@@ -36,6 +36,17 @@ def test_deleting_weights_changes_no_file(run, tmp_path):
     (run / "checkpoint-20/model.safetensors").unlink()
     assert "1 unchanged" in sitegen("archive", "runs", "-o", "archive")
     assert contents(tmp_path / "archive") == before
+
+
+def test_a_resume_from_an_earlier_checkpoint_needs_no_replace(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    trainer_run(tmp_path / "a", {"loss": [3, 2, 1.5]}, every=100, checkpoints=[200, 300])
+    sitegen("archive", "a", "-o", "archive")
+    trainer_run(tmp_path / "a", {"loss": [3, 2, 1.4, 1]}, every=100, checkpoints=[300, 400])
+    assert "1 updated" in sitegen("archive", "a", "-o", "archive")
+    loss = stored(tmp_path).series["loss"]
+    assert loss.value[~loss.superseded].tolist() == [3, 2, 1.4, 1]
+    assert loss.value[loss.superseded].tolist() == [1.5]
 
 
 def test_an_archive_inside_the_runs_folder_is_not_read_as_runs(run, tmp_path):

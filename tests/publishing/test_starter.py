@@ -32,6 +32,17 @@ def test_the_project_builds_from_the_archive(clone):
     assert {"SITEGEN_SOURCE": source} in [step.get("env") for step in steps]
 
 
+def test_a_warning_from_archiving_does_not_fail_the_workflow_but_damage_does(clone):
+    folder = clone("one")
+    run = write_trainer(folder / "runs/a", [3, 2], checkpoints=[10])
+    (run / "checkpoint-10/trainer_state.json").write_text('{"log_history": [{"lo}}')
+    sitegen("init")
+    assert "Warning: a: checkpoint-10" in sitegen("archive", "runs", "-o", "archive")
+    mkdocs("build", "--strict")
+    (folder / "archive/runs/a/metrics.parquet").write_text("garbled")
+    assert "is damaged" in mkdocs("build", "--strict", status=1).stderr
+
+
 def test_existing_files_are_not_overwritten(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mkdocs.yml").write_text("mine")
