@@ -25,6 +25,11 @@ def comparable(values: Array) -> Array:
     return np.asarray(finite.clip(-3.2e38, 3.2e38), np.float32)
 
 
+def points_of(series: Series) -> Array:
+    """Give the points as complex numbers, which NumPy sorts by step and then by value."""
+    return np.asarray(axis(series) + 1j * comparable(series.value).astype(float))
+
+
 def distinct(values: Array) -> int:
     """Count different values, among the first thousands. Agreeing in one value proves little."""
     return len(np.unique(values[:5000]))
@@ -40,8 +45,7 @@ def places_by_step(old: Series, new: Series) -> Array:
     values = comparable(old.value).astype(float)
     coarse, fine = sorted([_decimals(old.value), _decimals(new.value)])
     rounded = coarse < fine and coarse in _PRINTED_DECIMALS
-    # NumPy sorts complex numbers by their real part and then by their imaginary part.
-    points = new_steps + 1j * comparable(new.value).astype(float)
+    points = points_of(new)
     order = np.argsort(points, kind="stable")
     after = np.searchsorted(points[order], old_steps + 1j * values)
     places = np.full(count, MISSING)

@@ -15,6 +15,7 @@ from sitegen.store.alignment import (
     distinct,
     places_by_order,
     places_by_step,
+    points_of,
 )
 from sitegen.store.points import Array
 
@@ -136,10 +137,10 @@ class Overlap:
                 places = match.places[old.attempt == attempt]
                 sizes[attempt] += len(places) * bool(match.name)
                 if match.name:
-                    now = self.new.series[match.name].attempt[places[places != MISSING]]
-                    shared.update({(attempt, n): c for n, c in enumerate(np.bincount(now)) if c})
+                    holders = _attempts_with(self.new.series[match.name], places[places != MISSING])
+                    shared.update({(attempt, target): count for target, count in holders.items()})
         mapped: dict[int, int] = {}
-        for (attempt, target), count in shared.most_common():
+        for (attempt, target), count in sorted(shared.items(), key=lambda one: (-one[1], one[0])):
             if target not in mapped.values() or 2 * count > sizes[attempt]:
                 mapped.setdefault(attempt, target)
         return mapped or {max(sizes, default=0): 0}
@@ -156,7 +157,10 @@ class Overlap:
         news = {name: np.ones(len(one.value), bool) for name, one in self.new.series.items()}
         for match in self.matches.values():
             if match.name:
-                news[match.name][match.places[match.places != MISSING]] = False
+                known = match.places[match.places != MISSING]
+                news[match.name][known] = False
+                if (fresh := self.new.series[match.name]).attempt.any():
+                    news[match.name] &= ~np.isin(points_of(fresh), points_of(fresh)[known])
         return news
 
     def went_further(self) -> bool:
@@ -212,6 +216,16 @@ class Overlap:
             head = before[0] + max(interval, (before.max() - before[0]) / 10)
             later.append(now[0] > before.max() or now[0] > max(head, before[:2].max()))
         return bool(later) and all(later)
+
+
+def _attempts_with(series: Series, places: Array) -> dict[int, int]:
+    """How many of these points each attempt has. Attempts may share their first stretch."""
+    attempts = np.unique(series.attempt).tolist()
+    if len(attempts) == 1 or not len(places):
+        return {attempts[0]: len(places)} if len(places) else {}
+    points = points_of(series)
+    counts = {n: int(np.isin(points[places], points[series.attempt == n]).sum()) for n in attempts}
+    return {attempt: count for attempt, count in counts.items() if count}
 
 
 def _last_word(name: str) -> str:
