@@ -173,17 +173,24 @@ def _judge_losses(found: list[Curve], trained_for: str) -> None:
     losses = [curve for curve in found if curve.meaning.kind == "loss"]
     if not losses:
         return
-    parts = frozenset[str]().union(*(curve.meaning.qualifiers for curve in losses))
-    reinforced = bool(parts & _POLICY and parts & _VALUE) or any(
-        is_return(curve) or curve.measures("policy change") or curve.unit == "episode"
-        for curve in found
-    )
+    reinforced = any(map(_shows_rl, found)) or _are_actor_and_critic(losses)
     for curve in losses:
         curve.objective = trained_for
         if reinforced and not curve.declared:
             curve.goal, curve.objective = None, trained_for or "RL"
         if curve.goal == "min" and len(curve.value) > 1:
             curve.void = not np.count_nonzero(curve.value)
+
+
+def _shows_rl(curve: Curve) -> bool:
+    clips_policy = curve.measures("policy change") and "grad" not in curve.meaning.qualifiers
+    return is_return(curve) or clips_policy or curve.unit == "episode"
+
+
+def _are_actor_and_critic(losses: list[Curve]) -> bool:
+    """With a validation loss, the two are fitted to a fixed data set instead."""
+    parts = frozenset[str]().union(*(curve.meaning.qualifiers for curve in losses))
+    return bool(parts & _POLICY and parts & _VALUE) and all(c.split != "val" for c in losses)
 
 
 def is_return(curve: Curve) -> bool:

@@ -12,7 +12,7 @@ Kind = Literal["rating", "reward", "score", "loss", "optimizer", "other", "inter
 class Measure:
     """One row of the table.
 
-    A spelling is a word of a metric's name, or two neighbouring words joined by `_`. A `#` stands
+    A spelling is a word of a metric's name, or neighbouring words joined by `_`. A `#` stands
     for any number. Rows with one name are one quantity.
     """
 
@@ -38,9 +38,9 @@ MEASURES = (
     Measure("MOTA", "score", "max", "mota", held_out=True),
     Measure("mAP", "score", "max", "map ap average_precision", held_out=True),
     Measure("mAP at one overlap", "score", "max", "map# ap#", held_out=True),
-    Measure("mIoU", "score", "max", "miou mean_iou", held_out=True),
-    Measure("Dice", "score", "max", "dice mdice dsc"),
-    Measure("IoU", "score", "max", "iou jaccard"),
+    Measure("mIoU", "score", "max", "miou mean_iou mean_io_u", held_out=True),
+    Measure("Dice", "score", "max", "dice m_dice mdice dsc"),
+    Measure("IoU", "score", "max", "iou io_u jaccard"),
     # Speech recognition, speakers and separation
     Measure("WER", "score", "min", "wer word_error"),
     Measure("CER", "score", "min", "cer char_error character_error"),
@@ -77,7 +77,7 @@ MEASURES = (
     Measure("ADE", "score", "min", "ade minade min_ade"),
     Measure("FDE", "score", "min", "fde minfde min_fde"),
     # Classification
-    Measure("top-1 accuracy", "score", "max", "top1 acc1 prec1"),
+    Measure("top-1 accuracy", "score", "max", "top1 acc1 prec1 top1_acc top1_accuracy acc_top1"),
     Measure("F1", "score", "max", "f1 fscore f_score fmeasure f_measure"),
     Measure("accuracy", "score", "max", "accuracy acc"),
     Measure("balanced accuracy", "score", "max", "bacc balanced_accuracy balanced_acc"),
@@ -104,24 +104,26 @@ MEASURES = (
     Measure("hit rate", "score", "max", "hits# hit# hr#", held_out=True),
     Measure("AUROC", "score", "max", "auc auroc rocauc roc_auc"),
     Measure("AUPRC", "score", "max", "auprc aupr prc pr_auc"),
-    Measure("MCC", "score", "max", "mcc matthews"),
+    Measure("MCC", "score", "max", "mcc matthews matthews_correlation"),
     Measure("kappa", "score", "max", "kappa qwk"),
     Measure("Spearman", "score", "max", "spearman spearmanr srcc"),
     Measure("Pearson", "score", "max", "pearson pearsonr plcc"),
     # Regression
-    Measure("RMSE", "score", "min", "rmse root_mean"),
+    Measure("RMSE", "score", "min", "rmse root_mean_squared_error"),
     Measure("MAE", "score", "min", "mae absolute_error"),
     Measure("MSE", "score", "min", "mse squared_error"),
     Measure("R2", "score", "max", "r2"),
-    Measure("MAPE", "score", "min", "mape percentage_error"),
+    Measure("MAPE", "score", "min", "mape absolute_percentage_error"),
     Measure("sMAPE", "score", "min", "smape"),
     Measure("MASE", "score", "min", "mase"),
     Measure("CRPS", "score", "min", "crps"),
     Measure("error", "score", "min", "error err merror"),
     Measure("fitness", "score", "max", "fitness"),
+    Measure("GLUE score", "score", "max", "combined_score"),
+    Measure("log-likelihood", "score", "max", "log_likelihood loglik"),
     Measure("score", "score", "max", "score scores", alone=True),
     # Scores that tell only a part
-    Measure("top-k accuracy", "score", "max", "top# top_k acc# prec5"),
+    Measure("top-k accuracy", "score", "max", "top# acc# prec5 acc_top# top_k_categorical top_k_accuracy"),
     Measure("precision", "score", "max", "precision precision#"),
     Measure("recall", "score", "max", "recall recall# sensitivity"),
     Measure("average recall", "score", "max", "ar mar ar# mar#", held_out=True),
@@ -133,11 +135,12 @@ MEASURES = (
     Measure("margin", "score", "max", "margins", beside_loss=True),
     # Losses
     Measure("loss", "loss", "min", "loss losses"),
-    Measure("cross-entropy", "loss", "min", "nll crossentropy cross_entropy xent logloss mlogloss"),
+    Measure("cross-entropy", "loss", "min", "crossentropy cross_entropy xent bce ce"),
+    Measure("cross-entropy", "loss", "min", "nll negative_log_likelihood logloss mlogloss"),
     Measure("perplexity", "loss", "min", "perplexity ppl"),
-    Measure("bits per byte", "loss", "min", "bpb"),
-    Measure("bits per character", "loss", "min", "bpc"),
-    Measure("bits per dimension", "loss", "min", "bpd"),
+    Measure("bits per byte", "loss", "min", "bpb bits_per_byte"),
+    Measure("bits per character", "loss", "min", "bpc bits_per_char"),
+    Measure("bits per dimension", "loss", "min", "bpd bits_per_dim"),
     # No results
     Measure("KL", "other", None, "kl"),
     Measure("learning rate", "optimizer", None, "lr lr# learning_rate"),
@@ -151,14 +154,10 @@ MEASURES = (
         "internal",
         None,
         "entropy explained_variance explained_var clip_range clip_ratio q_values q_value epsilon "
-        "exploration_rate advantage advantages logits logps",
+        "exploration_rate advantage advantages logits logps td_error",
     ),
-    Measure(
-        "time",
-        "system",
-        None,
-        "time runtime elapsed eta timestamp duration sec second seconds ms updt",
-    ),
+    Measure("time", "system", None, "time runtime elapsed eta timestamp sec second seconds updt"),
+    Measure("duration", "system", None, "duration ms"),
     Measure("speed", "system", None, "fps sps throughput speed flos flops tflops mfu perf"),
     Measure("hardware", "system", None, "memory mem gpu gpu# cpu ram vram util pid"),
     Measure("counter", "system", None, ""),
@@ -168,3 +167,5 @@ MEASURES = (
 BY_NAME = {measure.name: measure for measure in MEASURES}
 PLACE = {measure: place for place, measure in enumerate(MEASURES)}
 BY_SPELLING = {spelling: measure for measure in MEASURES for spelling in measure.spellings.split()}
+# The first words of the spellings that have several.
+OPENERS = frozenset(spelling.partition("_")[0] for spelling in BY_SPELLING if "_" in spelling)

@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from string import digits
 
-from sitegen.analysis.measures import BY_NAME, BY_SPELLING, Kind, Measure
+from sitegen.analysis.measures import BY_NAME, BY_SPELLING, OPENERS, Kind, Measure
 from sitegen.model import Goal, Series, Split
 
 
@@ -25,6 +26,7 @@ _WORD = re.compile(r"m?(?:AP|AR|IoU)\d*(?![a-z])|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+
 # COCO's plain mAP is the mean over the overlaps 0.5 to 0.95, which others spell out.
 _OVERLAPS = re.compile(r"(?<=ap)[-_@ \[]*(?:0?\.50?|50)([-:_]0?\.?95)?(?!\d)", re.IGNORECASE)
 
+_LONGEST_SPELLING = 1 + max(spelling.count("_") for spelling in BY_SPELLING)
 _TIMING_FOLDERS = vocabulary("time timing timings timer timers profiler system")
 _COUNTER = vocabulary(
     "epoch epochs step steps iteration iterations iter itr timesteps episode episodes tokens "
@@ -38,7 +40,7 @@ _CADENCES = vocabulary("epoch step iter iteration batch")
 # A statistic of a quantity, or a knob on it, has no better direction even if the quantity has.
 _NOT_A_RESULT = vocabulary(
     "std stdev stddev stderr var variance sem weight coef coeff scale scaler lambda count num "
-    "frac len length lengths chosen rejected threshold grad norm estimate hist penalty"
+    "frac len length lengths chosen rejected threshold grad norm estimate hist penalty size"
 )
 # `neg_mse` and `accuracy_drop` may point either way.
 _TURNED = vocabulary("neg negative negated minus inv inverse drop gap diff delta change ratio")
@@ -72,10 +74,12 @@ def words(name: str) -> list[str]:
 @lru_cache(maxsize=1 << 16)
 def meaning(name: str) -> Meaning:
     """Reads a metric's name. The last of its folders that names a measure decides."""
-    bare = _SPLIT_IN_NAME.sub("", name).strip("/_. -") or name
-    bare = _CADENCE.sub("", bare) or bare
-    split = next(filter(None, (_read_part(part).split for part in name.split("/"))), None)
-    parts = [_read_part(part) for part in bare.split("/")]
+    parts = [_read_part(part) for part in name.split("/")]
+    split = next((part.split for part in parts if part.split), None)
+    bare = (_SPLIT_IN_NAME.sub("", name) if split else name).strip("/_. -") or name
+    if "epoch" in bare or "step" in bare:
+        bare = _CADENCE.sub("", bare) or bare
+    parts = [part for part in parts if part.words] or parts
     measure = _measure(parts)
     qualifiers = frozenset[str]().union(*(part.words_beside(measure) for part in parts))
     if measure.alone and qualifiers:
@@ -108,42 +112,48 @@ class _Part:
 
 @lru_cache(maxsize=1 << 16)
 def _read_part(text: str) -> _Part:
-    found = words(_OVERLAPS.sub(lambda match: " " if match[1] else "50 ", text))
+    if "5" in text:
+        text = _OVERLAPS.sub(lambda match: " " if match[1] else "50 ", text)
+    found = words(text)
     split = next((_SPLITS[word] for word in found if word in _SPLITS), None)
     found = [word for word in found if word not in _SPLITS]
     spelled = _spelled_measures(found)
     measure = _head([one for one, _ in spelled])
-    own = {word for one, used in spelled if one is measure for word in used}
-    # The 5 of `pass@5` tells it from `pass@1`.
-    numbers = {
-        word.lstrip("abcdefghijklmnopqrstuvwxyz") for word in own if word not in BY_SPELLING
-    } - {""}
     narrowing = frozenset(found) - _FILLER
-    qualifiers = narrowing - own | {
-        number for number in numbers if measure and "#" in measure.spellings
-    }
-    return _Part(found, split, measure, qualifiers, narrowing)
+    qualifiers = set(narrowing)
+    for used in (used for one, used in spelled if one is measure):
+        qualifiers.difference_update(used)
+        # The 5 of `pass@5` tells it from `pass@1`.
+        if (spelling := _spelling(used)) not in BY_SPELLING:
+            qualifiers.add(spelling[len(spelling.rstrip(digits)) :])
+    return _Part(found, split, measure, frozenset(qualifiers), narrowing)
 
 
 def _spelled_measures(found: list[str]) -> list[tuple[Measure, list[str]]]:
     """Returns each measure that the words spell, in order, with the words that it took."""
     spelled, at = [], 0
     while at < len(found):
-        used = found[at : at + 2]
-        measure = len(used) == 2 and _look_up(("" if used[1].isdigit() else "_").join(used))
-        if not measure:
-            used = used[:1]
-            measure = _look_up(used[0]) or BY_SPELLING.get(used[0].rstrip("0123456789"))
-        if measure:
-            spelled.append((measure, used))
+        # The longest spelling wins, and a number may stand apart from its word.
+        numbered = at + 1 < len(found) and found[at + 1].isdigit()
+        for length in range(_LONGEST_SPELLING if found[at] in OPENERS else 1 + numbered, 0, -1):
+            used = found[at : at + length]
+            if measure := _look_up(_spelling(used), alone=len(used) == 1):
+                spelled.append((measure, used))
+                break
         at += len(used)
     return spelled
 
 
-def _look_up(spelling: str) -> Measure | None:
-    if spelling in BY_SPELLING or not spelling[-1].isdigit():
+def _spelling(used: list[str]) -> str:
+    return used[0] + "".join(word if word.isdigit() else f"_{word}" for word in used[1:])
+
+
+def _look_up(spelling: str, alone: bool) -> Measure | None:
+    """A word that stands alone may bear any number, as `loss2` does."""
+    stem = spelling.rstrip(digits)
+    if stem == spelling or spelling in BY_SPELLING:
         return BY_SPELLING.get(spelling)
-    return BY_SPELLING.get(spelling.rstrip("0123456789") + "#")
+    return BY_SPELLING.get(f"{stem}#") or (BY_SPELLING.get(stem) if alone else None)
 
 
 def _head(measures: list[Measure]) -> Measure | None:
@@ -183,8 +193,8 @@ def _measure(parts: list[_Part]) -> Measure:
         and not (named and found <= _CADENCES)
     ):
         return BY_NAME["counter"]
-    if leaf.words[-1:] == ["s"] and len(leaf.words) > 1 and not leaf.measure:
-        return BY_NAME["time"]  # seconds, as in `data_s`
+    if leaf.words[-1:] == ["s"] and (folders or len(leaf.words) > 1) and not named:
+        return BY_NAME["time"]  # seconds, as in `data_s` and `samples/s`
     if leaf.measure and leaf.measure.alone and folders and folders[-1].words == ["episode"]:
         return BY_NAME["return"]
     telling = [one for one in named if not one.alone] or named
