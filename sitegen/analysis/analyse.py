@@ -34,12 +34,21 @@ class Analysis:
     """All that is concluded of one run. Each conclusion is drawn once, when it is first needed."""
 
     recorded: Run  # as it was read
-    run: Run  # as it is shown: cut at `until`, and with the names that the user gave metrics
+    view: View
     settings: Settings
-    attempt: int  # the main attempt's number
     every_curve: dict[str, Curve]  # with those that only another attempt logged
     curves: dict[str, Curve]  # the main attempt's series, checkpoint values and final results
     lead: Curve | None  # the headline's
+
+    @property
+    def run(self) -> Run:
+        """The run as it is shown: cut at `until`, with the names that the user gave metrics."""
+        return self.view.run
+
+    @property
+    def attempt(self) -> int:
+        """The main attempt's number."""
+        return self.view.attempt
 
     @cached_property
     @np.errstate(all="ignore")  # diverged runs hold values whose squares overflow
@@ -75,7 +84,7 @@ class Analysis:
             seed=seed or next(reversed(SEED_IN_NAME.findall(run.path)), None),
             tags=run.labels.tags,
             group="" if isinstance(run.labels.group, bool) else run.labels.group,
-            spark=sparkline(lead.trusted[np.isfinite(lead.trusted)]) if lead else [],
+            spark=sparkline(lead.counted) if lead else [],
             seed_stated=seed is not None,
             last={name: float(curve.trusted[-1]) for name, curve in current.items()},
             units={name: curve.unit for name, curve in current.items() if curve.logged},
@@ -133,7 +142,7 @@ class Analysis:
     @cached_property
     def checkpoints(self) -> CheckpointTable:
         """How good each saved model was."""
-        return checkpoint_table(self.run, self.curves, self.lead, self.attempt, self._dead_ends)
+        return checkpoint_table(self.view, self.curves, self.lead, self._dead_ends)
 
     @cached_property
     def restarts(self) -> list[Restart]:
@@ -168,18 +177,20 @@ def analyse(run: Run, settings: Settings) -> Analysis:
     lead = whole.lead
     unit = lead.unit if lead and lead.step is not None else main_unit(view.run)
     shorter = cut(view.run, settings.until, unit, view.attempt)
-    return whole if shorter is view.run else _analysis(run, replace(view, run=shorter), settings)
+    if shorter is view.run:
+        return whole
+    return _analysis(run, replace(view, run=shorter, whole=False), settings)
 
 
 def _analysis(recorded: Run, view: View, settings: Settings) -> Analysis:
     found = curves(view)
     current = {name: curve for name, curve in found.items() if curve.in_main_attempt}
     lead = headline_curve(view, current, settings)
-    return Analysis(recorded, view.run, settings, view.attempt, found, current, lead)
+    return Analysis(recorded, view, settings, found, current, lead)
 
 
 def _highest_learning_rate(current: Iterable[Curve]) -> float | None:
-    rates = (c.value[np.isfinite(c.value)] for c in current if c.measures("learning rate"))
+    rates = (c.counted for c in current if c.measures("learning rate"))
     return max((float(rate.max()) for rate in rates if len(rate)), default=None)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from sitegen.analysis.curves import Curve, is_result
 from sitegen.analysis.headline import rank
 from sitegen.analysis.restarts import DeadEnds
+from sitegen.analysis.view import View
 from sitegen.model import Checkpoint, Run, Series
 
 KEY_METRICS = 4
@@ -46,9 +47,10 @@ class CheckpointTable:
 
 
 def checkpoint_table(
-    run: Run, found: dict[str, Curve], lead: Curve | None, attempt: int, dead_ends: DeadEnds
+    view: View, found: dict[str, Curve], lead: Curve | None, dead_ends: DeadEnds
 ) -> CheckpointTable:
     """Lists the checkpoints in the order of training, and marks the best and the final one."""
+    run, attempt = view.run, view.attempt
     saved = sorted(run.checkpoints, key=_in_order)
     if not saved:
         return CheckpointTable([], [], "")
@@ -71,7 +73,8 @@ def checkpoint_table(
         # A verdict on another attempt, or on a loss that measures nothing, says nothing.
         row.best &= (row.current or not (current or row.abandoned)) and not (lead and lead.void)
         row.final &= not row.abandoned
-    _mark_final(run, found, current)
+    if view.whole:
+        _mark_final(run, found, current)
     best_by = ""
     if any(row.best for row in rows):
         best_by = "The trainer chose the best checkpoint."

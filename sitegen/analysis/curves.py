@@ -60,6 +60,16 @@ class Curve:
             parts = [self.split or "train", meaning.bare.casefold()]
         return " ".join(filter(None, parts))
 
+    @property
+    def counted(self) -> Floats:
+        """The finite, trusted values."""
+        clean = self.finite and self.trusted is self.value
+        return self.value if clean else self.trusted[np.isfinite(self.trusted)]
+
+    def index_of(self, place: int) -> int:
+        """Returns the index of the point that stands at this place in `counted`."""
+        return int(np.isfinite(self.trusted).nonzero()[0][place])
+
     def measures(self, name: str) -> bool:
         """Says whether it belongs to this row of the table of measures."""
         return self.meaning.measure.name == name

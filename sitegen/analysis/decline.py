@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from sitegen.analysis.checkpoints import CheckpointTable, Row
 from sitegen.analysis.curves import Curve
 from sitegen.analysis.formatting import number, step_phrase
@@ -35,7 +33,7 @@ class _Decline:
 
 def _decline(curve: Curve) -> _Decline | None:
     best = curve.best_index()
-    finite = curve.trusted[np.isfinite(curve.trusted)]
+    finite = curve.counted
     if best is None or len(finite) < 2 or curve.value[best] == finite[-1]:
         return None
     sign = 1 if curve.goal == "max" else -1
@@ -104,7 +102,7 @@ def _overfit(val: Curve, train: Curve) -> Finding | None:
     if len(val.value) - found.best < 3:
         return None
     # The two may count in different units, so they are matched by their share of the run.
-    finite = train.trusted[np.isfinite(train.trusted)]
+    finite = train.counted
     if len(finite) < 3:
         return None
     width = max(1, len(finite) // 20)

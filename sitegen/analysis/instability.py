@@ -69,10 +69,9 @@ def _never_finite_again(curve: Curve, found: list[Curve], main: bool) -> Finding
 def _blow_up(curve: Curve, main: bool) -> Finding | None:
     if not main and curve.finite and np.abs(curve.value).max() <= EXPLOSION:
         return None
-    rows = np.isfinite(curve.trusted).nonzero()[0]
-    if len(rows) < 4:
+    finite = curve.counted
+    if len(finite) < 4:
         return None
-    finite = curve.trusted[rows]
     tail = recent(finite)
     end, start = median(np.abs(tail)), float(np.abs(finite[: len(tail)]).max())
     lowest = int(np.abs(finite).argmin())
@@ -90,7 +89,7 @@ def _blow_up(curve: Curve, main: bool) -> Finding | None:
     if not (exploded or relapsed):
         return None
     calm = (np.abs(finite) <= (1000 * max(start, 1) if exploded else 2 * low)).nonzero()[0]
-    onset = int(rows[min(calm[-1] + 1, len(rows) - 1)])
+    onset = curve.index_of(min(int(calm[-1]) + 1, len(finite) - 1))
     text = (
         f"Training diverged: {curve.name} rose from about {number(low)} to {number(finite[-1])}, "
         f"starting at {curve.where(onset)}, and did not come back."
@@ -183,11 +182,10 @@ def _thresholds(curve: Curve, is_loss: bool) -> tuple[float, float]:
 
 
 def _tallest(curve: Curve, ratio: float, least: float) -> _Spike | None:
-    rows = np.isfinite(curve.trusted).nonzero()[0]
-    size = np.abs(curve.trusted[rows])
-    if len(size) < 10 or size.max() < least:
-        return None
+    size = np.abs(curve.counted)
     width = max(5, len(size) // 50)
+    if len(size) < 10 or size[width:].max() < max(least, ratio * size.min()):
+        return None
     own, around = _levels(size, width)
     tall = (size > ratio * around) & (size >= least) & (around > 0)
     tall[:width] = False  # training starts high
@@ -203,7 +201,7 @@ def _tallest(curve: Curve, ratio: float, least: float) -> _Spike | None:
     peak = int(np.where(tall, size, 0).argmax())
     count = np.count_nonzero(tall[1:] & ~tall[:-1])
     usual = median(size[max(0, peak - 2 * width) : peak + 2 * width + 1])
-    return _Spike(curve, int(rows[peak]), usual or float(around[peak]), int(count) - 1)
+    return _Spike(curve, curve.index_of(peak), usual or float(around[peak]), int(count) - 1)
 
 
 def _levels(size: Floats, width: int) -> tuple[Floats, Floats]:

@@ -123,7 +123,12 @@ MEASURES = (
     Measure("log-likelihood", "score", "max", "log_likelihood loglik"),
     Measure("score", "score", "max", "score scores", alone=True),
     # Scores that tell only a part
-    Measure("top-k accuracy", "score", "max", "top# acc# prec5 acc_top# top_k_categorical top_k_accuracy"),
+    Measure(
+        "top-k accuracy",
+        "score",
+        "max",
+        "top# acc# prec5 acc_top# top_k_categorical top_k_accuracy",
+    ),
     Measure("precision", "score", "max", "precision precision#"),
     Measure("recall", "score", "max", "recall recall# sensitivity"),
     Measure("average recall", "score", "max", "ar mar ar# mar#", held_out=True),

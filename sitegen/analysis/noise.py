@@ -6,13 +6,13 @@ from sitegen.model import Floats
 
 
 def median(values: Floats) -> float:
-    """The upper median. On short arrays this is ten times as fast as `np.median`."""
+    """Returns the upper median. On short arrays this is ten times as fast as `np.median`."""
     middle = len(values) // 2
     return float(np.partition(values, middle)[middle])
 
 
 def noise(finite: Floats) -> float:
-    """The standard deviation of the jitter. A trend or a few outliers do not raise it."""
+    """Returns the standard deviation of the jitter. A trend or a few outliers do not raise it."""
     if len(finite) < 3:
         return 0.0
     bends = np.abs(finite[2:] - 2 * finite[1:-1] + finite[:-2])
@@ -21,11 +21,11 @@ def noise(finite: Floats) -> float:
 
 
 def recent(finite: Floats) -> Floats:
-    """The last tenth of the points."""
+    """Returns the last tenth of the points."""
     return finite[-max(1, len(finite) // 10) :]
 
 
 def moving_mean(finite: Floats, width: int) -> Floats:
-    """The mean of each stretch of `width` points."""
+    """Returns the mean of each stretch of `width` points."""
     sums: Floats = np.concatenate([[0], finite.cumsum()])
     return (sums[width:] - sums[:-width]) / width

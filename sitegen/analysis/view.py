@@ -18,6 +18,7 @@ class View:
     attempt: int  # the main one
     dialects: Spoken
     source_names: dict[str, str]  # of the metrics that the user has labelled, by the name shown
+    whole: bool = True  # False: it was cut at a step
 
 
 def view_of(run: Run) -> View:

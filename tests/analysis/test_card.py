@@ -77,3 +77,16 @@ def test_the_catalogue_is_strict_json():
     }
     assert second["headline"] == {"metric": "kl", "goal": None, "last": {"step": 2, "value": "nan"}}
     assert set(second["findings"][0]) == {"kind", "level", "metric", "step", "text"}
+
+
+def test_a_test_on_an_earlier_checkpoint_does_not_shorten_the_run():
+    metrics = {
+        "val/acc": series(range(10), epoch=range(10)),
+        "test/acc": series([1], [11], epoch=[8]),
+    }
+    assert card_of(metrics).progress.epochs == 10
+
+
+def test_the_learning_rate_is_the_highest_logged():
+    assert card_of({"lr": [0, 0.01, nan, 0.001]}).learning_rate == 0.01
+    assert card_of({"loss": [1]}).learning_rate is None

@@ -54,3 +54,13 @@ def test_non_finite_values_are_counted_and_never_best():
 def test_a_loss_has_no_direction_beside_a_reward():
     assert analysis_of({"loss": [2, 1]}).stats["loss"].goal == "min"
     assert analysis_of({"loss": [2, 1], "reward": [1, 2]}).stats["loss"].goal is None
+
+
+def test_another_attempts_metric_is_no_result_of_this_one():
+    analysis = analysis_of({"loss": attempts(20, 20), "eval_loss": series([2, 1], tracked=True)})
+    assert list(analysis.card.last) == analysis.layout.headline.metrics == ["loss"]
+    (section,) = analysis.layout.sections
+    assert (section.title, section.plots[0].metrics) == (
+        "Logged only by other attempts",
+        ["eval_loss"],
+    )

@@ -2,7 +2,7 @@ from math import inf, nan
 
 import numpy as np
 import pytest
-from analysis_helpers import card_of, series
+from analysis_helpers import analysis_of, card_of, series
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -167,3 +167,18 @@ def test_advice_follows_the_headline_where_the_trainer_tracked_another_metric():
     assert finding.text.endswith("The checkpoint to use is two.")
     unnumbered = [Checkpoint("last.pt", size=1)]
     assert "checkpoint" not in only({"val_acc": [0.1, 0.9, 0.8]}, checkpoints=unnumbered).text
+
+
+def test_a_loss_of_zero_throughout_has_learned_nothing():
+    saved = [Checkpoint("a", 5, best=True), Checkpoint("b", 10)]
+    analysis = analysis_of({"loss": [0] * 10, "grad_norm": [0] * 10}, checkpoints=saved)
+    assert list(map(brief, analysis.card.findings)) == [("nothing_learned", "warning", "loss", 1)]
+    assert analysis.card.headline.best is analysis.card.headline.score.value is None
+    assert not any(row.best for row in analysis.checkpoints.rows)
+    assert card_of({"loss": [0] * 9, "reward": range(9)}).findings == []
+
+
+def test_overfitting_shows_through_a_jumpy_validation_loss():
+    jumpy = np.random.default_rng(1).uniform(2.6, 6, 20)
+    finding = only({"loss": FALLING[::4], "val_loss": [2.3, 2.2, 2.1, 2, 1.9, *jumpy]})
+    assert brief(finding) == ("overfit", "warning", "val_loss", 5)
