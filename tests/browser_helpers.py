@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 expect.set_options(timeout=20_000)
@@ -61,3 +63,30 @@ def cells(table):
         """(table) => [...table.tBodies[0].rows].map(
             (row) => [...row.cells].map((cell) => cell.textContent.trim()))"""
     )
+
+
+def ticks(plot, axis):
+    """The labels of the axis "x" or "y"."""
+    return plot.evaluate(
+        "({bokeh}, axis) => [...bokeh.document.get_model_by_name(axis).major_label_overrides"
+        ".values()]",
+        axis,
+    )
+
+
+def hover(plot, x, height=0.5, aside=0):
+    """Points at a value of x, give or take some pixels, and returns the tooltip's words."""
+    frame = plot.evaluate(
+        """({bokeh}) => {
+            const {bbox} = Bokeh.index.get_one(bokeh).frame;
+            return [bbox.left, bbox.width, bbox.top, bbox.height];
+        }"""
+    )
+    start, end = ranges(plot)["x"]
+    across = frame[0] + frame[1] * (x - start) / (end - start) + aside
+    plot.locator(".sg-area").hover(position={"x": across, "y": frame[2] + frame[3] * (1 - height)})
+    return tooltip(plot)
+
+
+def tooltip(plot):
+    return re.sub(r"\s+", " ", plot.locator(".sg-tooltip").inner_text())

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sitegen.analysis.analyse import Analysis
-from sitegen.analysis.curves import main_attempt, points_of, restarts
+from sitegen.analysis.curves import points_of
 from sitegen.analysis.formatting import number
 from sitegen.analysis.layout import Plot
 from sitegen.analysis.results import Card
@@ -16,6 +16,7 @@ from sitegen.analysis.thin import Indices, thin
 from sitegen.model import Series
 from sitegen.report.rounding import needs_rounding, rounded_times, rounded_values
 from sitegen.report.scripts import ArrayFiles, Place, data_script
+from sitegen.report.templating import anchor
 
 # About two points a pixel of the widest plot: its buckets' extremes draw the same picture.
 POINT_BUDGET = 2000
@@ -40,7 +41,6 @@ def curve_files(analysis: Analysis, plots: list[Plot]) -> dict[str, bytes]:
     The first holds the index and the first plots. No id has a `~`, so no run can clash with one.
     """
     run, card = analysis.run, analysis.card
-    attempt = main_attempt(run)
     marks = _marks(card)
     in_page_order = dict.fromkeys([*(name for plot in plots for name in plot.metrics), *run.series])
     arrays = ArrayFiles()
@@ -48,7 +48,7 @@ def curve_files(analysis: Analysis, plots: list[Plot]) -> dict[str, bytes]:
     thinned: dict[str, Columns] = {}
     for name in in_page_order:
         series = run.series[name]
-        columns = _columns(series, attempt)
+        columns = _columns(series, analysis.stats[name].attempt)
         if len(series.value) > POINT_BUDGET:
             thinned[name] = columns
             kept = _overview_rows(columns, [mark.step for mark in marks if mark.metric == name])
@@ -57,23 +57,26 @@ def curve_files(analysis: Analysis, plots: list[Plot]) -> dict[str, bytes]:
         described[name]["overview"] = _stored(columns, arrays)
     if thinned:
         arrays.start_file()
-        _add_every_point(thinned, described, arrays, run.series)
+        _add_every_point(thinned, described, arrays, analysis)
     times = {id(series.time): series.time for series in run.series.values()}
     index = {
         "series": list(described.values()),
-        "plots": [
-            {"metrics": plot.metrics, "names": [*plot.metrics, *other_names(plot, analysis)]}
+        "plots": {
+            str(anchor("plot", plot.metrics[0])): {
+                "metrics": plot.metrics,
+                "names": [*plot.metrics, *other_names(plot, analysis)],
+            }
             for plot in plots
-        ],
+        },
         "seconds": max(
             (np.fmax.reduce(t, initial=0) for t in times.values() if t is not None), default=0
         ),
-        "restarts": restarts(run),
+        "restarts": analysis.restarts,
         "marks": marks,
         "checkpoints": [
             {"name": saved.name, "step": saved.step, "unit": saved.unit}
-            for saved in run.checkpoints
-            if saved.step is not None and saved.attempt == attempt
+            for saved in (row.checkpoint for row in analysis.checkpoints.rows if row.current)
+            if saved.step is not None
         ],
     }
     return {
@@ -104,13 +107,14 @@ def _describe(name: str, analysis: Analysis) -> dict[str, Any]:
     return {
         "name": name,
         "unit": series.unit if series.step is not None else None,
-        "quantity": analysis.curves[name].quantity,
+        "quantity": analysis.every_curve[name].quantity,
         "end": stats.last.step,
         "goal": stats.goal,
         "last": stats.last.value,
         "best": stats.best.value if stats.best else None,
         "varies": stats.min is not None and stats.max is not None and stats.min != stats.max,
         "count": len(series.value),
+        "otherAttempt": None if stats.in_main_attempt else stats.attempt + 1,
     }
 
 
@@ -119,7 +123,7 @@ def _columns(series: Series, attempt: int) -> Columns:
     clocks = {"step": series.step, "epoch": series.epoch, "time": series.time}
     columns: Columns = {"value": series.value}
     columns |= {key: column for key, column in clocks.items() if column is not None}
-    if attempt or series.attempt.any() or series.superseded.any():
+    if series.attempt.any() or series.superseded.any():
         counted = np.zeros(len(series.value), bool)
         counted[points_of(series, attempt)] = True
         columns |= {"attempt": series.attempt, "superseded": series.superseded, "counted": counted}
@@ -143,19 +147,27 @@ def _add_every_point(
     thinned: dict[str, Columns],
     described: dict[str, dict[str, Any]],
     arrays: ArrayFiles,
-    every_series: dict[str, Series],
+    analysis: Analysis,
 ) -> None:
     """Stores the thinned series whole. A rounded one says where metrics.parquet has it exactly."""
     rounding = needs_rounding(list(thinned.values()))
-    lengths = (len(series.value) for series in every_series.values())
-    first_rows = dict(zip(every_series, accumulate(lengths, initial=0), strict=False))
+    recorded = analysis.recorded.series.values()
+    first_rows = accumulate((len(series.value) for series in recorded), initial=0)
+    first_row_of = dict(zip(map(_identity, recorded), first_rows, strict=False))
     for name, columns in thinned.items():
-        if rounding:
-            described[name]["firstExactRow"] = first_rows[name]
+        # A series that was cut at `until` is not the one in the record, and stays exact.
+        first_row = first_row_of.get(_identity(analysis.run.series[name]))
+        if rounding and first_row is not None:
+            described[name]["firstExactRow"] = first_row
             columns = columns | {"value": rounded_values(columns["value"])}
             if "time" in columns:
                 columns["time"] = rounded_times(columns["time"])
         described[name]["full"] = _stored(columns, arrays)
+
+
+def _identity(series: Series) -> tuple[int, int]:
+    """The arrays that may be rounded, which stay the same objects when a series is renamed."""
+    return id(series.value), id(series.time)
 
 
 def _stored(columns: Columns, arrays: ArrayFiles) -> dict[str, Place]:

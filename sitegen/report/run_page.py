@@ -1,18 +1,17 @@
 """Everything that the site holds for one run, made from the run alone."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 
 from markupsafe import Markup
 
 from sitegen.analysis.analyse import Analysis
 from sitegen.analysis.formatting import number
-from sitegen.analysis.names import split_of
 from sitegen.analysis.results import Card
-from sitegen.analysis.stats import Stats
+from sitegen.analysis.score import rule_phrase
 from sitegen.exports.citation import bibtex, run_url
-from sitegen.model import Checkpoint, Run
+from sitegen.model import Checkpoint
 from sitegen.report.addresses import breadcrumbs, to_root
 from sitegen.report.curve_data import curve_files, other_names
 from sitegen.report.notes import render_notes
@@ -21,7 +20,6 @@ from sitegen.report.templating import anchor, template
 from sitegen.settings import Settings
 
 _TEST_RESULTS_AT_THE_TOP = 6
-_TIMING = re.compile(r"runtime|per_second|_time$|samples$")
 
 
 @dataclass(slots=True)
@@ -49,17 +47,21 @@ def make_report(analysis: Analysis, digest: str, settings: Settings) -> Report:
         crumbs=breadcrumbs(run.path),
         layout=arranged,
         description=_description(card),
-        figures={plot.metrics[0]: (i, other_names(plot, analysis)) for i, plot in enumerate(plots)},
-        preview=preview([analysis.curves[name] for name in arranged.headline.metrics])
+        other_names=partial(other_names, analysis=analysis),
+        preview=preview([analysis.every_curve[name] for name in arranged.headline.metrics])
         if arranged.headline
         else None,
-        score_rule=card.headline and _rule_in_words(card.headline.score.rule),
+        score_rule=card.headline and rule_phrase(card.headline.score.rule),
         stats=stats,
-        test_results=_test_results(run, stats),
+        headline_is_one_value=_is_one_value(analysis),
+        test_results=_test_results(analysis),
         attempt_note=analysis.attempt_note,
         checkpoints=checkpoints,
         checkpoint_anchors=_checkpoint_anchors([row.checkpoint for row in checkpoints.rows]),
         optimizer_keys=list(dict.fromkeys(key for group in run.optimizer for key in group)),
+        optimizer_columns=[f"Group {i + 1}" for i in range(len(run.optimizer))]
+        if len(run.optimizer) > 1
+        else ["Value"],
         notes=render_notes(run.notes),
         errors=[problem for problem in run.problems if problem.level == "error"],
         digest=digest,
@@ -76,33 +78,27 @@ def _description(card: Card) -> str:
     if headline := card.headline:
         score = headline.score
         if headline.diverged:
-            parts.append("diverged")
+            parts.append(f"{headline.diverged_metric} diverged")
         elif score.value is not None:
-            parts.append(f"{headline.metric} {number(score.value)} ({_rule_in_words(score.rule)})")
+            parts.append(f"{headline.metric} {number(score.value)} ({rule_phrase(score.rule)})")
     return ", ".join(parts)
 
 
-def _rule_in_words(rule: str) -> str:
-    amount = rule.partition(":")[2]
-    if amount:
-        return f"mean of the last {amount}{' of the run' if amount.endswith('%') else ' points'}"
-    return "mean of all points" if rule == "mean" else rule
+def _is_one_value(analysis: Analysis) -> bool:
+    """Whether the headline's score, best and last are the same lone point, and need one tile."""
+    headline, lead = analysis.card.headline, analysis.lead
+    return bool(headline and lead and len(lead.value) == 1 and headline.score.value is not None)
 
 
-def _test_results(run: Run, stats: dict[str, Stats]) -> list[tuple[str, float]]:
-    """Values measured once, on a test split. A run with no curves shows its other values."""
-    lone = run.summary | {name: s.last.value for name, s in stats.items() if s.count == 1}
-    results = [
-        (name, value)
-        for name, value in lone.items()
-        if (not stats or split_of(name, run.series.get(name)) == "test")
-        and not _TIMING.search(name)
-    ]
-    return results[:_TEST_RESULTS_AT_THE_TOP]
+def _test_results(analysis: Analysis) -> list[tuple[str, float]]:
+    """The results that get a tile beside the headline's."""
+    lead = analysis.lead.name if analysis.lead else None
+    others = [(name, value) for name, value in analysis.test_results.items() if name != lead]
+    return others[:_TEST_RESULTS_AT_THE_TOP]
 
 
 def _checkpoint_anchors(checkpoints: list[Checkpoint]) -> list[Markup]:
-    """By step, which lasts when files are renamed; further saves at one step add their name."""
+    """Names each by its step, which lasts when files are renamed. Further saves add their name."""
     seen: Counter[str] = Counter()
     anchors = []
     for saved in checkpoints:

@@ -24,7 +24,7 @@ _SPECIAL = re.compile(
 
 
 def escape(value: object) -> Markup:
-    """Character references mean the same in Markdown, in HTML and in an attribute."""
+    """Turns special characters into references, which hold in Markdown and in HTML alike."""
     if isinstance(value, Markup):
         return value
     return Markup(_SPECIAL.sub(_reference, str(value)))
@@ -35,22 +35,22 @@ def _reference(match: re.Match[str]) -> str:
 
 
 def lines(text: str) -> Markup:
-    """For a `pre` element, which must stand on one line of the Markdown."""
+    """Escapes text for a `pre` element, which must stand on one line of the Markdown."""
     return Markup("&#10;").join(map(escape, text.split("\n")))
 
 
 def breakable(name: str) -> Markup:
-    """In a narrow box, a long name then wraps between its words."""
-    return Markup("<wbr>").join(map(escape, re.split(r"(?<=[^\W_])(?=[_/])", name)))
+    """Escapes a name and lets it wrap between its words, for a narrow box."""
+    return Markup("<wbr>").join(map(escape, re.split(r"(?<=[^\W_][_/])(?=.)", name)))
 
 
 def anchor(kind: str, name: object) -> Markup:
-    """An element id that depends on nothing but the name, so that links to it last."""
+    """Makes an element id that depends on nothing but the name, so that links to it last."""
     return Markup(f"{kind}-{quote_plus(str(name), safe='/')}")
 
 
 def show(value: Any) -> str:
-    """A setting as a person would type it. Numbers keep all their digits."""
+    """Writes a setting as a person would type it. Numbers keep all their digits."""
     match value:
         case None:
             return "null"
@@ -63,11 +63,12 @@ def show(value: Any) -> str:
 
 
 def moment(iso: str) -> str:
+    """Writes an ISO 8601 time as people read it."""
     return iso.replace("T", " ").replace("Z", " UTC")
 
 
 def spark_points(values: list[float]) -> str:
-    """SVG polyline points in a box of 80 by 20."""
+    """Gives the points of an SVG polyline through the values, in a box of 80 by 20."""
     if len(values) < 2:
         return ""
     low, gap = min(values) / 2, 78 / (len(values) - 1)
@@ -77,7 +78,7 @@ def spark_points(values: list[float]) -> str:
 
 
 def front_matter(**fields: Any) -> Markup:
-    """Material puts these values into HTML as they are, so they are escaped here."""
+    """Writes a page's YAML header. Material puts its values into HTML, so they are escaped."""
     plain = {k: str(escape(v)) if isinstance(v, str) else v for k, v in fields.items() if v}
     return Markup(f"---\n{yaml.safe_dump(plain, width=2**20, allow_unicode=True)}---")
 
@@ -111,4 +112,5 @@ def _environment() -> jinja2.Environment:
 
 
 def template(name: str) -> jinja2.Template:
+    """Returns the page template of this name, from `theme/pages`."""
     return _environment().get_template(f"{name}.md.jinja")

@@ -72,3 +72,24 @@ def hosted(site, host):
 @pytest.fixture(params=["file", "sub-path"])
 def base(request, site, hosted):
     return hosted if request.param == "sub-path" else site.as_uri() + "/"
+
+
+@pytest.fixture(scope="session")
+def plots_site(tmp_path_factory, host):
+    """The address of a site with many lines, many plots and awkward numbers."""
+    root = tmp_path_factory.mktemp("plots")
+    runs = root / "runs"
+    clocks = {"step": [10, 20, 30], "epoch": [0.5, 1, 1.5], "elapsed_time": [1, 2, 3]}
+    table_run(runs / "digits", **clocks, loss=[12345.678, 7.654321, 0.1], kl=[3, 0.5, 0.09])
+    for i in range(12):
+        loss, kl = [2, 1 + i / 20], [0, 0.6 + i / 10_000]
+        table_run(runs / f"dozen/r{i:02}", {"width": i}, step=[0, 10], loss=loss, kl=kl)
+    layers = {
+        f"layers.{i}.mlp.{part}": [i, 1 + k, 0.5]
+        for i in range(16)
+        for k, part in enumerate(["down", "up"])
+    }
+    same = {"loss": [3, 2, 1], "objective": [3, 2, 1]}
+    table_run(runs / "wide", step=[0, 500, 1000], **same, momentum=[0.9] * 3, **layers)
+    sitegen("build", runs, "-o", root / "site")
+    return host(root / "site")

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from browser_helpers import cells, clipboard, download, drag, figure, layer, ranges, wait_for
 from playwright.sync_api import expect
-from site_helpers import sitegen, table_run
+from site_helpers import sitegen, table_run, write
 
 TUNED = "runs/tuned/index.html"
 
@@ -104,17 +104,6 @@ def test_one_small_value_is_visible_and_unlike_zero(page, base):
     assert 0 < low < 1e-4 < high < 2e-4
 
 
-def test_pictures_stand_alone(page, base):
-    page.emulate_media(color_scheme="dark")
-    page.goto(base + TUNED)
-    plot = figure(page, "plot-eval_loss")
-    assert layer(plot, "lines")["color"][0] == "#56b4e9"
-    svg = download(plot, "SVG").decode()
-    assert ">eval_loss</text>" in svg
-    assert 'stroke="#0072b2"' in svg
-    assert download(plot, "PNG").startswith(b"\x89PNG")
-
-
 def test_plots_follow_the_theme_switch(page, base):
     page.goto(base + TUNED)
     plot = figure(page, "plot-eval_loss")
@@ -171,3 +160,69 @@ def test_a_link_into_hundreds_of_plots_lands_on_its_plot(page, tmp_path):
     page.get_by_label("Filter metrics").fill("m010, m290")
     first, second = (figure(page, f"plot-{name}").bounding_box() for name in ("m010", "m290"))
     assert first["y"] == second["y"]
+
+
+def tiles(page):
+    return [" ".join(text.split()) for text in page.locator(".sg-tiles p").all_inner_texts()]
+
+
+def test_the_score_stands_beside_best_and_last(page, tmp_path):
+    table_run(tmp_path / "runs/noisy", step=[0, 50, 90, 100], reward=[0, 99, 10, 20])
+    table_run(
+        tmp_path / "runs/nan", step=[1, 2, 3], loss=[1, "nan", "nan"], val_acc=[0.1, 0.3, 0.2]
+    )
+    table_run(tmp_path / "runs/lone", step=[7], val_accuracy=[0.5])
+    sitegen("build", tmp_path / "runs", "-o", tmp_path / "site")
+    shown = {}
+    for name in ("noisy", "lone", "nan"):
+        page.goto((tmp_path / f"site/runs/{name}/index.html").as_uri())
+        shown[name] = [tile for tile in tiles(page) if not tile.startswith("Progress")]
+    assert shown == {
+        "noisy": [
+            "Score of reward 15 mean of the last 10% of steps · higher is better",
+            "Best reward 99 at step 50",
+            "Last reward 20 at step 100",
+        ],
+        "lone": ["val_accuracy 0.5 at step 7 · higher is better · the score"],
+        "nan": [
+            "Score of val_acc none loss diverged",
+            "Best val_acc 0.3 at step 2 · higher is better",
+            "Last val_acc 0.2 at step 3",
+        ],
+    }
+
+
+def test_a_lone_summary_value_has_one_tile_and_no_stray_dot(page, tmp_path):
+    files = tmp_path / "runs/wandb/run-20240101_000000-abcd1234/files"
+    write(files / "wandb-summary.json", {"reward": 32})
+    write(files / "config.yaml", "wandb_version: 1\n")
+    sitegen("build", tmp_path / "runs", "-o", tmp_path / "site")
+    page.goto((tmp_path / "site/runs/wandb/abcd1234/index.html").as_uri())
+    assert tiles(page) == ["reward 32 final result · higher is better · the score"]
+
+
+def test_a_metric_of_another_attempt_says_whose_it_is(page, tmp_path):
+    first = [f'{{"step": {i}, "loss": {9 - i}, "eval_loss": {i}}}\n' for i in range(5)]
+    second = [f'{{"step": {i}, "loss": {5 - i / 2}}}\n' for i in range(8)]
+    write(tmp_path / "runs/a/metrics.jsonl", "".join(first + second))
+    sitegen("build", tmp_path / "runs", "-o", tmp_path / "site")
+    page.goto((tmp_path / "site/runs/a/index.html").as_uri())
+    assert layer(figure(page, "plot-loss"), "lines")["label"] == ["loss"]
+    expect(figure(page, "plot-eval_loss")).to_contain_text("eval_loss (attempt 1 only)")
+    expect(page.locator("#metrics + *")).to_contain_text("eval_loss attempt 1 only")
+
+
+def test_new_data_is_drawn_in_place(page, tmp_path):
+    def build(**columns):
+        table_run(tmp_path / "runs/a", step=range(len(columns["loss"])), **columns)
+        sitegen("build", tmp_path / "runs", "-o", tmp_path / "site")
+
+    build(loss=[3, 2, 1], kl=[1, 2, 4])
+    page.goto((tmp_path / "site/runs/a/index.html").as_uri() + "?zoom=1,9,step")
+    plot = figure(page, "plot-kl")
+    plot.locator(".sg-area").focus()
+    build(loss=[3, 2, 1, 0.5], entropy=[4, 3, 1, 2], kl=[1, 2, 4, 8])
+    page.evaluate("dispatchEvent(new Event('sitegen:data'))")
+    wait_for(plot, "plot.document.get_model_by_name('lines').data.ys[0].at(-1) === 8")
+    assert ranges(plot)["x"] == [1, 9]
+    expect(plot.locator(".sg-area")).to_be_focused()

@@ -54,7 +54,10 @@ function runScript(url) {
   }).finally(() => script.remove());
 }
 
-/** A run's index: its series by name, its plots, and what is marked on them. */
+/**
+ * A run's index: its plots, what is marked on them, and its `series` by name. `everySeries` adds
+ * those that only another attempt logged.
+ */
 export const loadRun = remembered(async (id) => {
   const index = await loadScript(runUrl(id, "curves~0.js"));
   const array = remembered(async (place) => {
@@ -73,7 +76,9 @@ export const loadRun = remembered(async (id) => {
       return read(file, column, one.firstExactRow, one.count);
     }),
   }));
-  return { ...index, id, series: new Map(series.map((one) => [one.name, one])) };
+  const byName = (list) => new Map(list.map((one) => [one.name, one]));
+  const ofMainAttempt = series.filter(({ otherAttempt }) => !otherAttempt);
+  return { ...index, id, series: byName(ofMainAttempt), everySeries: byName(series) };
 });
 
 /**

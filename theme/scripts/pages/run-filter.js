@@ -40,6 +40,13 @@ export function filterMetrics(page, run, view, { toolbar, count }) {
   });
 }
 
+/** A figure's entry in the run's index: its `metrics`, and all their `names`. */
+export function plotOf(figure, run) {
+  const plot = run.plots[figure.id];
+  if (!plot) throw new Error("The run has changed. Reload the page.");
+  return plot;
+}
+
 /** All that stands for a metric, in page order, each with the names that it is known by. */
 function findItems(page, run) {
   const nodes = page.querySelectorAll(
@@ -48,7 +55,7 @@ function findItems(page, run) {
   return [...nodes].map((node) => ({
     node,
     names: node.matches("figure")
-      ? run.plots[node.dataset.plot].names
+      ? plotOf(node, run).names
       : [(node.cells?.[0] ?? node).firstChild?.textContent.trim() ?? ""],
   }));
 }

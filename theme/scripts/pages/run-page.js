@@ -8,7 +8,7 @@ import { Plots, curveContent } from "../plot/plot.js";
 import { styleOf } from "../plot/scene.js";
 import { metricFilter, plotToolbar } from "../plot/toolbar.js";
 import { addTableTools } from "../table/tables.js";
-import { filterMetrics } from "./run-filter.js";
+import { filterMetrics, plotOf } from "./run-filter.js";
 
 /** Adds the plots and the tools to the page whose head this is. */
 export async function startRunPage(head) {
@@ -28,18 +28,20 @@ export async function startRunPage(head) {
 
 async function contentOf(figure, id) {
   const run = await loadRun(id);
-  const traces = run.plots[figure.dataset.plot].metrics.map((name, i) => ({
-    label: name,
-    ...styleOf(i),
-    members: [run.series.get(name)],
-  }));
+  const traces = plotOf(figure, run).metrics.map((name, i) => {
+    const series = run.everySeries.get(name);
+    const trace = { key: name, label: name, ...styleOf(i), members: [series] };
+    if (!series.otherAttempt) return trace;
+    const label = `${name} (attempt ${series.otherAttempt} only)`;
+    return { ...trace, label, color: "--sg-muted", dash: i % 2 ? "dotted" : "dashed" };
+  });
   return curveContent({ traces, run, headline: figure.matches(".sg-wide") });
 }
 
 function addControls(page, run) {
   const view = pageView();
   const count = el("span", { class: "sg-count", role: "status" });
-  const toolbar = plotToolbar(view, [...run.series.values()], metricFilter(view), count);
+  const toolbar = plotToolbar(view, [...run.everySeries.values()], metricFilter(view), count);
   page.querySelector(".sg-controls").replaceWith(toolbar);
   filterMetrics(page, run, view, { toolbar, count });
 }

@@ -1,7 +1,7 @@
 // A plot as a picture or as its points.
 
 import { loadColumns } from "../data/load.js";
-import { el, saveFile } from "../dom.js";
+import { el, saveFile, say } from "../dom.js";
 import { picture } from "./picture.js";
 
 const PNG_SCALE = 2.5;
@@ -28,15 +28,11 @@ async function asPng(source) {
 
 /** Saves every point of the series as it was logged. Attempts count from 1, as on the page. */
 export async function savePoints(everySeries, name) {
-  const lines = ["run,metric,step,epoch,time,value,attempt,superseded\n"];
+  const lines = [];
+  let rounded = false;
   for (const series of everySeries) {
     const columns = await loadColumns(series, "exact");
-    if (columns.rounded) {
-      throw new Error(
-        "A page opened from disk has this long run only in rounded values. " +
-          "The exact ones are in metrics.parquet, on the run’s page.",
-      );
-    }
+    rounded ||= columns.rounded;
     const { step, epoch, time, value, attempt, superseded } = columns;
     const names = `${csvText(series.id)},${csvText(series.name)}`;
     value.forEach((y, i) => {
@@ -45,7 +41,15 @@ export async function savePoints(everySeries, name) {
       lines.push(`${names},${place},${csvNumber(y)},${history}\n`);
     });
   }
-  saveCsv(lines, name);
+  const header = `run,metric,step,epoch,time,${valueHeading(rounded)},attempt,superseded\n`;
+  saveCsv([header, ...lines], name);
+}
+
+/** Names the column of values, and tells the reader if they are not the logged ones. */
+function valueHeading(rounded) {
+  if (!rounded) return "value";
+  say("Opened from disk, this long run has rounded values. metrics.parquet has the exact ones.");
+  return "value_rounded";
 }
 
 /** Saves the lines of a scene, as far as they are in view, with their smoothing and their bands. */
@@ -56,7 +60,7 @@ export function saveView(scene, name) {
     "line",
     scene.xColumn === "step" ? "step" : scene.axis,
     ...(withStep ? ["step"] : []),
-    "value",
+    valueHeading(has("rounded")),
     ...(scene.smoothing ? [`smoothed_${scene.smoothing}`] : []),
     ...(has("n") ? ["low_95", "high_95", "seeds"] : []),
   ];

@@ -1,6 +1,7 @@
 // What pages use to show plots. A plot is drawn when it scrolls into view, and gives up its canvas
 // when many others have been drawn since.
 
+import { forgetLoaded } from "../data/load.js";
 import { el } from "../dom.js";
 import { seriesOf } from "./axis.js";
 import { savePoints } from "./downloads.js";
@@ -42,6 +43,14 @@ export function curveContent(spec) {
   };
 }
 
+const everyPlots = new Set();
+
+/** Loads all data afresh, and draws every plot of the page again in place. */
+function refreshPlots() {
+  forgetLoaded();
+  for (const plots of everyPlots) plots.refresh();
+}
+
 /** The plots that share a view. */
 export class Plots {
   #plots = new Map(); // by figure
@@ -64,6 +73,7 @@ export class Plots {
   constructor(view) {
     this.view = view;
     const { signal } = this.#lifetime;
+    everyPlots.add(this);
     view.on(["smooth", "log", "x", "zoom", "hide"], () => this.#outdate(false), signal);
     view.on(["hide"], () => this.#legends.forEach((legend) => showHidden(legend, view)), signal);
     view.on(["metrics"], () => this.#print.restart(), signal);
@@ -122,6 +132,7 @@ export class Plots {
   /** Clears, and stops listening for good. */
   close() {
     this.clear();
+    everyPlots.delete(this);
     this.#print.close();
     this.#lifetime.abort();
   }
@@ -170,3 +181,6 @@ export class Plots {
     }
   }
 }
+
+// For whoever knows that the site's files have changed, such as the script of `sitegen serve`.
+addEventListener("sitegen:data", refreshPlots);

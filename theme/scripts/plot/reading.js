@@ -94,7 +94,7 @@ function valueAt({ line, i }, x, place) {
   return { line, value, aside: asides.filter(Boolean).join(", ") };
 }
 
-/** A number with all the digits that were logged. Single precision's false digits are left off. */
+/** A number as it was logged, up to ten digits. Single precision's false digits are left off. */
 export function logged(value) {
   if (Math.fround(value) === value && !Number.isInteger(value) && String(value).length > 13) {
     for (let count = 1; count <= 9; count++) {
@@ -102,7 +102,7 @@ export function logged(value) {
       if (Math.fround(short) === value) return written(short);
     }
   }
-  return written(value);
+  return Number.isInteger(value) ? written(value) : digits(value, 10);
 }
 
 const digits = (value, count) => written(Number(value.toPrecision(count)));

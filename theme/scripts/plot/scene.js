@@ -93,7 +93,7 @@ export async function curveScene(spec, view, everyPoint = false) {
   if (!shown.length && legend.length) scene.notes.push("Every line is hidden.");
   const curves = seriesOf(shown).flatMap((curve) => [curve, ...curve.others]);
   const places = [...curves.map(({ x }) => x), scene.marks.map(({ x }) => x)];
-  scene.whole = limited(padded(extent(places), 0.022, 1), spec.xLimits);
+  scene.whole = limited(padded(extent(places), 0.022, 0.9), spec.xLimits);
   scene.x = zoom ?? scene.whole;
   if (zoom && shown.length && !(zoom[0] < scene.whole[1] && zoom[1] > scene.whole[0]))
     scene.notes.push("No point lies in the zoomed range.");
@@ -145,7 +145,11 @@ function addGroup(scene, trace, zoom) {
       trace.t95,
     );
   const mean = meanOf(seeds.slice(0, members.length));
-  addLine(scene, trace, { ...mean, raw: scene.smoothing ? meanOf(members).y : null });
+  addLine(scene, trace, {
+    ...mean,
+    rounded: members.some(({ rounded }) => rounded),
+    raw: scene.smoothing ? meanOf(members).y : null,
+  });
   addBand(scene, trace, mean);
 }
 

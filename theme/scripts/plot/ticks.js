@@ -5,8 +5,7 @@ const SUFFIXES = [
   [1e6, "M"],
   [1e3, "k"],
 ];
-const LOG_MULTIPLES = [[1, 2, 5], [1, 3], [1]];
-const COUNTED_AXES = /step|update|iteration|episode|point|epoch/;
+const LOG_MULTIPLES = [[1, 2, 3, 5, 7], [1, 2, 5], [1, 3], [1]];
 const LETTER_PIXELS = 6.5;
 
 const tidy = (value) => Number(value.toPrecision(15));
@@ -33,7 +32,7 @@ export function sceneTicks(scene, width, height) {
 const named = (categories) => categories?.map((label, value) => ({ value, label }));
 
 function xTicks(scene, width) {
-  const whole = COUNTED_AXES.test(scene.axis) && scene.x[1] - scene.x[0] > 1.5;
+  const whole = ["step", "position"].includes(scene.xColumn) && scene.x[1] - scene.x[0] >= 1;
   for (let most = 9; ; most--) {
     const ticks =
       scene.kind === "logX" ? logTicks(scene.x, most) : linearTicks(scene.x, most, whole);
@@ -73,7 +72,7 @@ export function logTicks([low, high], most) {
       .flatMap((exponent) => multiples.map((multiple) => Number(`${multiple}e${exponent}`)))
       .filter((value) => value >= low && value <= high);
   const choices = LOG_MULTIPLES.map((multiples) => inRange(multiples));
-  if (choices[0].length < 3) return linearTicks([low, high], most);
+  if (choices[0].length < 4) return linearTicks([low, high], most);
   const values =
     choices.find((choice) => choice.length <= most + 1) ??
     inRange([1], Math.ceil(choices.at(-1).length / most));

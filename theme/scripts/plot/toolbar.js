@@ -22,6 +22,7 @@ export function plotToolbar(view, everySeries, ...more) {
       ["step", view.get("x")].includes(name) ||
       everySeries.some((series) => series.overview[name] && series.unit !== name),
   );
+  const step = everySeries.every(({ unit }) => unit === "epoch") ? "epoch" : "step";
   const axis = el(
     "select",
     {
@@ -29,7 +30,7 @@ export function plotToolbar(view, everySeries, ...more) {
       "aria-label": "x axis",
       change: () => view.set({ x: axis.value === "step" ? "" : axis.value, zoom: "" }),
     },
-    axes.map((name) => el("option", { value: name }, `by ${name}`)),
+    axes.map((name) => el("option", { value: name }, `by ${name === "step" ? step : name}`)),
   );
   const showView = () => {
     slider.value = WEIGHTS.findIndex((one) => one >= view.smoothing);
