@@ -5,11 +5,15 @@ reader works out what one line of each means, and takes the numbers of the other
 """
 
 import re
+from array import array
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import count
+from functools import cached_property
+from io import BytesIO
+from itertools import accumulate, count
+from typing import BinaryIO
 
 import numpy as np
 
@@ -17,12 +21,11 @@ from sitegen.decode import limits
 from sitegen.decode.documents import check_line_length
 from sitegen.decode.numerals import numerals, split_numbers
 from sitegen.decode.table import Rows
-from sitegen.decode.text import as_utf8, clean_console
+from sitegen.decode.text import as_utf8, clean_console, is_utf16
 from sitegen.model import Floats
 
 _BLOCK = limits.MEGABYTE // 2  # its working arrays fit the processor's cache
 _TAIL = 200_000
-_LINE_END = re.compile(rb"[\r\n]")
 _HALF_A_NUMBER = re.compile(rb"(?:(?<![\d.])\d+\.|\d[eE][-+]?|[:= ]-)$")
 
 
@@ -41,37 +44,48 @@ class Shape:
 class Console:
     """The lines of console output as `clean_console` gives them, but for a half-written last."""
 
-    def __init__(self, data: bytes) -> None:
-        self._data = as_utf8(data)
-        self._spans = list(_block_spans(self._data))
-        self._block_starts = [0]  # each block's first line
+    def __init__(self, stream: BinaryIO) -> None:
+        """The stream must stay open, since the text of a line is read again when it is needed."""
+        if is_utf16(stream.read(2)):
+            stream.seek(0)
+            stream = BytesIO(as_utf8(stream.read()))
+        self._stream = stream
+        self._offsets, self._block_starts = [0], [0]  # of each block: in bytes, and in lines
         self._latest: tuple[int, list[bytes]] = -1, []
         known: dict[bytes, int] = defaultdict(count().__next__)
-        shape_of, numbers = [np.empty(0, np.int32)], []
-        for index in range(len(self._spans)):
-            shaped, values = split_numbers(self._block(index))
+        shape_of, numbers, block = array("i"), bytearray(), b""
+        for block in _blocks(stream):
+            shaped, values = split_numbers(clean_console(block))
             shapes = shaped.removesuffix(b"\n").split(b"\n")
-            shape_of.append(np.fromiter(map(known.__getitem__, shapes), np.int32, len(shapes)))
-            numbers.append(values)
-            self._block_starts.append(self._block_starts[-1] + len(shapes))
-        self._shapes, self._shape_of = list(known), np.concatenate(shape_of)
+            shape_of.extend(map(known.__getitem__, shapes))
+            numbers += values.data
+            self._offsets.append(self._offsets[-1] + len(block))
+            self._block_starts.append(len(shape_of))
+        self._shapes, self._shape_of = list(known), np.frombuffer(shape_of, np.intc)
         widths = np.array([shape.count(b"0") for shape in self._shapes], np.intp)[self._shape_of]
         self._first_number = np.cumsum(widths) - widths
-        self._numbers = _joined(numbers)
-        if len(self) and self._ends_in_half_a_line():
+        self._numbers = np.frombuffer(numbers, np.float64)
+        if block and self._ends_in_half_a_line(block):
             self._shape_of = self._shape_of[:-1]
+
+    @classmethod
+    def of(cls, output: bytes) -> "Console":
+        """The lines of output that is already in memory."""
+        return cls(BytesIO(output))
 
     def __len__(self) -> int:
         return len(self._shape_of)
 
     def shapes(self, wanted: Callable[[bytes, int], object]) -> Iterator[Shape]:
         """The shapes that pass a test of their text and their count, by first appearance."""
-        order = np.argsort(self._shape_of, kind="stable")
-        counts = np.bincount(self._shape_of)
-        ends = np.cumsum(counts).tolist()
-        for shape, times, end in zip(self._shapes, counts.tolist(), ends, strict=False):
+        order, counts = self._by_shape
+        for shape, times, end in zip(self._shapes, counts, accumulate(counts), strict=False):
             if wanted(shape, times):
                 yield Shape(shape.decode(), order[end - times : end])
+
+    @cached_property
+    def _by_shape(self) -> tuple[Rows, list[int]]:
+        return np.argsort(self._shape_of, kind="stable"), np.bincount(self._shape_of).tolist()
 
     def numbers(self, lines: Rows, position: int) -> Floats:
         """The number at one position, counted from 0, in each of these lines."""
@@ -81,7 +95,9 @@ class Console:
         """One line. It is quickest to ask for lines in order."""
         index = bisect_right(self._block_starts, line) - 1
         if self._latest[0] != index:
-            self._latest = index, self._block(index).split(b"\n")
+            start, end = self._offsets[index : index + 2]
+            self._stream.seek(start)
+            self._latest = index, clean_console(self._stream.read(end - start)).split(b"\n")
         return self._latest[1][line - self._block_starts[index]].decode()
 
     def numerals(self, line: int) -> list[str]:
@@ -98,12 +114,9 @@ class Console:
                 break
         return "\n".join(lines[::-1])
 
-    def _block(self, index: int) -> bytes:
-        return clean_console(self._data[self._spans[index]])
-
-    def _ends_in_half_a_line(self) -> bool:
+    def _ends_in_half_a_line(self, block: bytes) -> bool:
         """With no line end, it is whole unless it stops in a number or short of a known shape."""
-        if self._data.endswith((b"\n", b"\r")):
+        if block.endswith((b"\n", b"\r")):
             return False
         if np.count_nonzero(self._shape_of == self._shape_of[-1]) > 1:
             return False
@@ -111,25 +124,19 @@ class Console:
         if any(shape.rstrip() == last for shape in self._shapes[:-1]):
             return False
         stops_short = any(shape.startswith(last) for shape in self._shapes[:-1])
-        return stops_short or bool(_HALF_A_NUMBER.search(self._data[-40:]))
+        return stops_short or bool(_HALF_A_NUMBER.search(block[-40:]))
 
 
-def _block_spans(data: bytes) -> Iterator[slice]:
-    start = 0
-    while start < len(data):
-        found = _LINE_END.search(data, start + _BLOCK)
-        end = found.end() if found else len(data)
-        check_line_length(end - start - _BLOCK)
-        end += data[end - 1 : end + 1] == b"\r\n"
-        yield slice(start, end)
-        start = end
-
-
-def _joined(pieces: list[Floats]) -> Floats:
-    """Empties the list as it goes, so that the numbers are never in memory twice."""
-    joined = np.empty(end := sum(map(len, pieces)))
-    while pieces:
-        piece = pieces.pop()
-        joined[end - len(piece) : end] = piece
-        end -= len(piece)
-    return joined
+def _blocks(stream: BinaryIO) -> Iterator[bytes]:
+    """The stream's bytes in pieces that end with a line, but for the last."""
+    stream.seek(0)
+    rest = b""
+    while read := stream.read(max(_BLOCK, len(rest))):
+        block = rest + read
+        end = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
+        rest = block[end:]
+        check_line_length(len(rest))
+        if end:
+            yield block[:end]
+    if rest:
+        yield rest

@@ -72,4 +72,4 @@ def _convert(digits: Bytes, lengths: NDArray[np.intp]) -> Floats:
     offsets = np.zeros(len(lengths) + 1, np.int32)
     np.cumsum(lengths, out=offsets[1:])
     texts = pa.StringArray.from_buffers(len(lengths), pa.py_buffer(offsets), pa.py_buffer(digits))
-    return np.frombuffer(texts.cast(pa.float64()).buffers()[1], np.float64, len(lengths)).copy()
+    return np.frombuffer(texts.cast(pa.float64()).buffers()[1], np.float64, len(lengths))

@@ -59,20 +59,26 @@ def opened(path: Path) -> Iterator[BinaryIO]:
         raise Unreadable(f"It cannot be read: {error.strerror}.") from error
 
 
+@contextmanager
+def opened_within(path: Path, limit: int = limits.TEXT_BYTES) -> Iterator[BinaryIO]:
+    """As `opened`, for a file that may be no larger than `limit`."""
+    with opened(path) as file:
+        if os.fstat(file.fileno()).st_size > limit:
+            raise Unreadable(f"It is larger than the limit of {limit // limits.MEGABYTE:,} MB.")
+        yield file
+
+
 def read_bytes(path: Path, limit: int = limits.TEXT_BYTES) -> bytes:
     """The whole file, unless it is larger than `limit`."""
-    with opened(path) as file:
-        size = os.fstat(file.fileno()).st_size
-        if size > limit:
-            raise Unreadable(f"It is larger than the limit of {limit // limits.MEGABYTE:,} MB.")
-        return file.read(size)
+    with opened_within(path, limit) as file:
+        return file.read()
 
 
 def decode(data: bytes) -> str:
     """The text of UTF-8, UTF-16 or cp1252 bytes, with LF for every kind of line end."""
     text = data.decode("utf-8-sig", errors="replace")
     # UTF-8 with a few broken letters, as when two processes write at once, is still UTF-8.
-    if text.count("\ufffd") > len(data) - len(text) or _is_utf16(data):
+    if text.count("\ufffd") > len(data) - len(text) or is_utf16(data):
         text = data.decode(_encoding(data), errors="replace").removeprefix("\ufeff")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
@@ -87,13 +93,14 @@ def _encoding(data: bytes) -> str:
     return best.encoding if best else "utf-8"
 
 
-def _is_utf16(data: bytes) -> bool:
+def is_utf16(data: bytes) -> bool:
+    """Whether a file that starts with these bytes is marked as UTF-16."""
     return data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
 def as_utf8(head: bytes) -> bytes:
     """A file's bytes such that ASCII words can be searched in them. Only UTF-16 changes."""
-    return decode(head).encode() if _is_utf16(head) else head
+    return decode(head).encode() if is_utf16(head) else head
 
 
 def read_text(path: Path, limit: int = limits.TEXT_BYTES) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 from sitegen.decode.documents import flatten, mapping, read_json_object, read_yaml
 from sitegen.decode.loose import opens_with, read_titled_json
 from sitegen.decode.table import number
-from sitegen.decode.text import Unreadable, read_bytes
+from sitegen.decode.text import Unreadable, opened_within
 from sitegen.model import Checkpoint, Plan
 from sitegen.readers.api import Claim, Files, Format, Part, Points, end_by_plan
 from sitegen.readers.common.logged import whole
@@ -111,8 +111,8 @@ def _read_logs(files: Files, names: list[str], settings: dict[str, Any]) -> list
     """Files that begin at one time are copies of one launch, such as W&B's and the shell's."""
     logs = []
     for name in names:
-        with files.reading(name) as path:
-            logs.append(read_console_log(read_bytes(path), files, name, settings))
+        with files.reading(name) as path, opened_within(path) as output:
+            logs.append(read_console_log(output, files, name, settings))
     launches = sorted((part for log in logs for part in log), key=lambda part: part.started or 0)
     lanes: list[float] = []  # when the latest launch of each log last wrote
     for part in launches:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -59,12 +59,13 @@ def is_console(head: bytes) -> bool:
 
 
 def read_console_log(
-    output: bytes, files: Files, name: str, settings: dict[str, Any] | None = None
+    output: BinaryIO, files: Files, name: str, settings: dict[str, Any] | None = None
 ) -> list[Part]:
     """One part a launch. `settings` stand in for a log whose beginning is lost."""
     console = Console(output)
     if any(console.shapes(lambda shape, _: shape.count(b"INFO 0-0-0") > 1)):  # line ends are lost
-        console = Console(as_utf8(output).replace(b"INFO ", b"\nINFO "))
+        output.seek(0)
+        console = Console.of(as_utf8(output.read()).replace(b"INFO ", b"\nINFO "))
     progress, messages = read_progress(console), _messages(console)
     lines = [line for line, _ in messages]
     parts = []

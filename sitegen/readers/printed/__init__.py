@@ -5,21 +5,28 @@ from collections.abc import Iterator
 
 from sitegen.decode.console import Console
 from sitegen.decode.line_pattern import AXES, parse_by_pattern
-from sitegen.decode.text import Unreadable, read_bytes, read_console
+from sitegen.decode.text import Unreadable, opened_within, read_console
 from sitegen.readers.api import Files, Format, Part, Points, Precision
 from sitegen.readers.common.crash import crash_in
 from sitegen.readers.common.logged import table_series
 from sitegen.readers.printed.general import read_printed
-from sitegen.readers.printed.words import is_result
+from sitegen.readers.printed.words import is_measurement, is_result
 
 _DECIMAL = re.compile(rb"\.[0-9]")
-_MEASUREMENT = [
-    re.compile(word + rb"[^\n0-9]{0,24}(?:[0-9]{1,2}[^\n0-9]{1,8})?[0-9]{1,12}\.[0-9]")
-    for word in (b"loss", b"acc", b"reward", b"return", b"score", b"\xe6\x8d\x9f\xe5\xa4\xb1")
+_WORDS = ("loss", "acc(?!el|es|ep|o)", "reward", "return", "score", "mse", "auc", "ppl", "损失")
+# One search for each word is many times faster than one search for any of them.
+_FIGURES = [
+    re.compile(pattern.encode())
+    for pattern in (
+        *(
+            rf"{word}[^\n]{{0,60}}?[ :=(\[\t'-][0-9]{{1,12}}\.[0-9]+(?![.][0-9]|[0-9])"
+            for word in _WORDS
+        ),
+        r"ep(?:och|isode)[^a-z0-9]{0,12}[0-9][^\n]{0,200}?[0-9]\.[0-9]",
+        r"epoch[ \t|][^\n]{0,200}\n[\s|]*+[0-9][^\n]{0,200}?[0-9]\.[0-9]",
+        r" train [0-9]{1,12}\.[0-9]",
+    )
 ]
-_PROGRESS = [
-    re.compile(word + rb"\W{0,12}[0-9][^\n]{0,200}?[0-9]\.[0-9]") for word in (b"epoch", b"episode")
-] + [re.compile(rb" train [0-9]+\.[0-9]"), re.compile(rb"loss[^\n]{0,60}?[0-9]\.[0-9]")]
 _OTHER_KIND = re.compile(
     r"(?:readme|change(?:s|log)|licen[sc]e|notes?|todo)(?:\..*)?|.*\.(?:jsonl?|ndjson|csv|tsv)",
     re.IGNORECASE,
@@ -32,14 +39,14 @@ def looks_like_log(chunk: bytes) -> bool:
     if not _DECIMAL.search(chunk):
         return False
     lower = chunk.lower()
-    return any(pattern.search(lower) for pattern in (*_MEASUREMENT, *_PROGRESS))
+    return any(pattern.search(lower) for pattern in _FIGURES)
 
 
 def _recognises(name: str, chunk: bytes) -> bool:
     if _OTHER_KIND.fullmatch(name) or _JSON.match(chunk) or not looks_like_log(chunk):
         return False
     try:
-        return any(map(is_training, read_printed(Console(chunk), [])))
+        return any(map(is_training, read_printed(Console.of(chunk), [])))
     except Unreadable:
         return True  # reading it will tell the user which limit it passes
 
@@ -52,15 +59,16 @@ def is_training(part: Part) -> bool:
 
 
 def _is_learning_curve(name: str, points: Points) -> bool:
-    if points.step is None or (
-        (points.value == points.value.round()).all() and "eward" not in name
-    ):
-        return False
+    if points.step is None:
+        return len(points.value) > 2 and is_measurement(name, points.value)
     moves = points.step.min() < points.step.max()
     by_epoch = points.unit in ("epoch", "episode")
-    if is_result(name):
+    if is_measurement(name, points.value):
         return moves or (by_epoch and "loss" in name.lower())
-    return by_epoch and moves and len(points.step) > 2 and "time" not in name.lower()
+    is_figure = is_result(name) or (
+        (points.value != points.value.round()).any() and "time" not in name.lower()
+    )
+    return by_epoch and moves and len(points.step) > 2 and is_figure
 
 
 def _read(files: Files) -> Iterator[Part]:
@@ -70,7 +78,8 @@ def _read(files: Files) -> Iterator[Part]:
             if pattern := files.line_patterns.get(name):
                 parts = [_read_by_pattern(read_console(path), pattern)]
             else:
-                parts = read_printed(Console(read_bytes(path)), notes)
+                with opened_within(path) as stream:
+                    parts = read_printed(Console(stream), notes)
             for note in notes:
                 files.problem(name, note, "note")
             for part in parts:

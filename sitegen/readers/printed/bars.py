@@ -12,29 +12,33 @@ _NEARLY_DONE = 0.9  # a bar that is erased at its end may never be drawn full
 
 def settle_bars(groups: Sequence[Group]) -> list[Group]:
     """Replace the groups of bars and of evaluation batches by the lines of theirs that count."""
-    settled = [_closing_batches(group) for group in groups if not group.bar]
+    lone = (group for group in groups if group.step is None)
+    summed_up = {name.rpartition(" ")[2] for group in lone for name in group.values}
+    settled = [own for g in groups if not g.bar for own in _closing_batches(g, summed_up)]
     bars = [group for group in groups if group.bar and group.values]
-    if any(group.has_result for group in bars):
+    if any(group.has_result or group.epoch is not None for group in bars):
         settled += _closing_states(bars, [group for group in groups if group.epoch is not None])
     return sorted(filter(len, settled), key=lambda group: group.line[0])
 
 
-def _closing_batches(group: Group) -> Group:
-    """`Test: [10/79] Loss 0.5 (0.6)` is one batch. Only the mean after the last is a result."""
+def _closing_batches(group: Group, summed_up: set[str]) -> list[Group]:
+    """`Test: [10/79] Loss 0.5 (0.6)` is one batch. Only the mean after the last is a result.
+
+    `summed_up` has the names that lines with no step give, which say it better.
+    """
     step, steps = group.step, group.steps
     if group.split not in ("val", "test") or step is None or steps is None:
-        return group
+        return [group]
     starts_over = np.count_nonzero(step[1:] <= step[:-1])
     if starts_over < 2 and group.step_word not in ("", "batch"):
-        return group
+        return [group]
     closing = step >= steps - (step.min() == 0)
     if closing.all():
-        return replace(group, step=None, steps=None)
-    # The lines are kept, since they tell which split the summary that follows is of.
+        return [replace(group, step=None, steps=None)]
+    means = {k: v for k, v in group.means.items() if k.rpartition(" ")[2] not in summed_up}
+    # The lines stay as a heading, which tells the split of the summary that follows.
     heading = replace(group, step=None, steps=None, epoch=None, values={}, means={})
-    if not group.means or not closing.any():
-        return heading
-    return replace(group, step=None, steps=None, values=group.means, means={}).only(closing)
+    return [heading, replace(heading, epoch=group.epoch, values=means).only(closing)]
 
 
 def _closing_states(bars: list[Group], with_epochs: list[Group]) -> Iterator[Group]:

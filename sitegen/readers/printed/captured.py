@@ -1,6 +1,7 @@
 """A trainer's console output that another tool has captured."""
 
 from collections.abc import Collection
+from io import BytesIO
 
 from sitegen.decode.console import Console
 from sitegen.readers.api import Files, Part
@@ -18,10 +19,10 @@ def console_parts(text: str, files: Files, name: str) -> list[Part]:
     if garage_console.is_console(output):
         return [garage_console.read_console_log(text, files, name)]
     if lerobot_console.is_console(output):
-        return lerobot_console.read_console_log(output, files, name)
+        return lerobot_console.read_console_log(BytesIO(output), files, name)
     if sb3_console.is_console(output):
         return [sb3_console.console_part(text)]
-    parts = read_printed(Console(output), [])
+    parts = read_printed(Console.of(output), [])
     for part in parts:
         part.log = "console"
     return parts if any(map(is_training, parts)) else []

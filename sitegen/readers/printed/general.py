@@ -11,7 +11,7 @@ from sitegen.readers.api import Part, Precision
 from sitegen.readers.printed.bars import settle_bars
 from sitegen.readers.printed.ending import plan_and_end
 from sitegen.readers.printed.placing import place
-from sitegen.readers.printed.rows import Group, read_groups, timeline
+from sitegen.readers.printed.rows import Group, read_groups
 from sitegen.readers.printed.series import as_series, name_series
 from sitegen.readers.printed.trainer_rows import is_trainer_row, trainer_parts
 from sitegen.readers.printed.trainers import name_trainer
@@ -30,40 +30,44 @@ def read_printed(console: Console, notes: list[str]) -> list[Part]:
     if not any(group.values for group in placed):
         return []
     starts, unit = fresh_starts(placed), _unit(placed)
-    placed = name_series(placed)
     parts = []
     for first, end in pairwise([0, *starts, len(console)]):
         own = list(map(without_copies, between(placed, first, end)))
         if any(group.values for group in own):
             parts.append(_part(own, between(results, first, end), unit, console, end))
             parts[-1].begins = "fresh" if len(parts) > 1 else None
+    if any(group.bar == "drawn" and "loss" in group.values for group in groups):
+        for part in parts:
+            part.trainer = "Keras"
     name_trainer(parts)
     _set_clock(parts)
     return parts
 
 
 def _unit(groups: Sequence[Group]) -> Unit:
-    """nanoGPT calls one count both `step` and `iter`."""
-    counted = [g for g in groups if g.step is not None and not g.placed_by_others]
-    units = {group.unit for group in counted}
-    return (
-        units.pop()
-        if len(units) == 1
-        else max(counted, key=len).unit
-        if counted and "step" not in units
-        else "step"
-    )
+    """All steps share one axis: nanoGPT calls one count both `step` and `iter`."""
+    counted = [group for group in groups if group.step is not None and not group.placed_by_others]
+    if not counted or any(group.unit == "step" for group in counted):
+        return "step"
+    return max(counted, key=len).unit
 
 
 def _part(
     groups: list[Group], results: list[Group], unit: Unit, console: Console, end: int
 ) -> Part:
-    part = Part(as_series(groups, unit), precision=Precision.ROUNDED, format="printed")
-    last = int(timeline([group for group in groups if not group.placed_by_others] or groups)[0][-1])
+    """A result that is printed once, after the last counter, belongs to no curve."""
+    counted = [group for group in groups if not group.placed_by_others] or groups
+    last = max(int(group.line[-1]) for group in counted)
+    final = [group for group in results if group.line[0] > last and len(group) == 1]
+    lines = {int(group.line[0]) for group in final}
+    if any(np.ptp(group.position) for group in counted):
+        groups = [group for group in groups if int(group.line[0]) not in lines]
+    part = Part(as_series(name_series(groups), unit), precision=Precision.ROUNDED, format="printed")
     part.plan, part.end = plan_and_end(groups, unit, console.between(last, end))
-    for group in results:
-        if group.line[0] > last and len(group) == 1:
-            part.summary |= {k: float(v[0]) for k, v in group.values.items() if is_result(k)}
+    for group in final:
+        part.summary |= {
+            name: float(own[0]) for name, own in group.values.items() if is_result(name)
+        }
     return part
 
 

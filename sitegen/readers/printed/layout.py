@@ -7,7 +7,16 @@ from functools import cache
 
 from sitegen.decode.table import GROUPED_BY_COMMAS
 from sitegen.model import Split, Unit
-from sitegen.readers.printed.phrases import MARK, N, Phrase, marked, message_of, phrases, positions
+from sitegen.readers.printed.phrases import (
+    MARK,
+    N,
+    Phrase,
+    marked,
+    message_of,
+    phrases,
+    positions,
+    without_prefix,
+)
 from sitegen.readers.printed.words import REMARK, counter_unit, is_result, split_in
 
 _STAMP = re.compile(rf"({N}[-/])?{N}[-/]{N}[ T_,]+{N}:{N}:{N}")
@@ -17,6 +26,9 @@ _DRAWN_BAR = re.compile(rf"\[[=>.#\- ]{{5,}}\]|━{{5,}}|^ *{N}/{N} - (?={N}m?s)
 _FRACTION = re.compile(rf"(?<![(\S])({N})/({N})(?!\S)")
 _EPOCH_AND_BATCH = re.compile(rf"^[\s|:\-]*\[ *({N}), *({N})\]")
 _BARE_ROW = re.compile(rf" *({N})\s+([A-Za-z_]+)\s+({N}|nan|inf) *")
+_RESULT_AT = re.compile(r"(.+) (?:at|after|in|for|on|of) (epoch|step|iter\w*|batch|episode)", re.I)
+_PROSE = re.compile(r"(?i)\b(?:the|an?|we|you|she|he|they|is|are) | (?:from|to|at|in)$|^from ")
+_SPLIT_ALONE = re.compile(r"(?i)(?:train|val|eval|test)(?:id|ing|idation|uation)?")
 _SCALES = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9}
 _LONGEST_NAME, _LONGEST_BARE_NAME, _LONGEST_HEADING = 6, 4, 3  # in words
 _MOST_LETTERS = 120
@@ -73,10 +85,12 @@ class _Reading:
     def read(self, line: str) -> Layout:
         layout = self.layout
         if row := _BARE_ROW.fullmatch(line):
-            layout.step = Counter(_cell(row[1]))
-            layout.metrics[row[2]] = _cell(row[3])
+            layout.step = Counter(cell_of(row[1]), word="step")
+            layout.metrics[row[2]] = cell_of(row[3])
             return layout
-        layout.is_dict = "{'" in line and "'epoch': " in line
+        layout.is_dict = "{'" in line and ", 'epoch': " in line
+        if "/Unknown " in line:  # Keras' bar, before it knows the length of an epoch
+            return layout
         if stamp := _STAMP.search(line, 0, 200):
             layout.stamp = positions(stamp[0])
         if rank := _RANK.search(line, 0, 200):
@@ -88,23 +102,24 @@ class _Reading:
 
     def _without_frame(self, line: str) -> str:
         """Take out the counters that only their place shows: a bar's, or `[1, 200]`."""
-        layout = self.layout
+        layout, line = self.layout, without_prefix(line)
         if bar := _TQDM.search(line):
             layout.bar = "tqdm"
         elif _DRAWN_BAR.search(line) and (bar := _FRACTION.search(line)):
             layout.bar = "drawn"
         if bar:
-            layout.step = Counter(_cell(bar[1]), _cell(bar[2]))
+            layout.step = Counter(cell_of(bar[1]), cell_of(bar[2]))
             line = line.replace(bar[0], "|", 1)
         message = message_of(line)
         if not bar and (pair := _EPOCH_AND_BATCH.match(message)):
-            layout.epoch = Counter(_cell(pair[1]), unit="epoch", word="epoch")
-            layout.step = Counter(_cell(pair[2]), word="batch")
+            layout.epoch = Counter(cell_of(pair[1]), unit="epoch", word="epoch")
+            layout.step = Counter(cell_of(pair[2]), word="batch")
             message = message[pair.end() :]
         return message
 
     def _read_phrases(self, found: Sequence[Phrase]) -> None:
         layout, opens_line = self.layout, True
+        is_alone = sum(bool(phrase.value) for phrase in found) == 1
         for phrase, following in zip(found, [*found[1:], Phrase()], strict=False):
             if REMARK.search(phrase.words) and not any(map(is_result, layout.metrics)):
                 if phrase.value and phrase.assigned and (layout.epoch or layout.step):
@@ -115,8 +130,19 @@ class _Reading:
             if not phrase.value:
                 self._add_heading(phrase.words)
                 continue
+            if _SPLIT_ALONE.fullmatch(phrase.words):
+                if phrase.total and phrase.bracket:  # `Test: [10/79]`
+                    self._add_heading(phrase.words)
+                    phrase.words = ""
+                elif following.total and following.bracket and not following.words:
+                    phrase.words += " epoch"  # timm's `Train: 3 [50/100]`
             if phrase.words:
-                unit = counter_unit(phrase.words, opens_line=opens_line)
+                if (turned := _RESULT_AT.fullmatch(phrase.words)) and is_result(turned[1]):
+                    phrase.words = turned[2]
+                    self._add_heading(turned[1])
+                    if following.value and not following.words:
+                        following.words, following.assigned = turned[1], True
+                unit = counter_unit(phrase.words, opens_line=opens_line and not is_alone)
                 if not (unit and self._add_counter(phrase, unit)):
                     self._add_metric(phrase)
             elif following.joined and not following.value and is_result(following.words):
@@ -139,7 +165,7 @@ class _Reading:
         if not MARK.match(phrase.value) or phrase.unit not in ("", *_SCALES):
             return False
         total = self._value(phrase.total) if phrase.total else None
-        value = self._value(phrase.value, phrase.unit) or _cell(phrase.value[0])
+        value = self._value(phrase.value, phrase.unit) or cell_of(phrase.value[0])
         counter = Counter(value, total, unit, phrase.words.rpartition(" ")[2])
         if unit == "epoch" and not layout.epoch:
             layout.epoch = counter
@@ -156,8 +182,10 @@ class _Reading:
         layout = self.layout
         if not MARK.fullmatch(phrase.value) or phrase.unit or layout.bar:
             return
-        counter = Counter(_cell(phrase.value), self._value(phrase.total) if phrase.total else None)
-        if not (opens_line or (phrase.total and (phrase.bracketed or not layout.metrics))):
+        counter = Counter(
+            cell_of(phrase.value), self._value(phrase.total) if phrase.total else None
+        )
+        if not (opens_line or (phrase.total and (phrase.bracket == "[" or not layout.metrics))):
             return
         if not layout.step:
             layout.step = counter
@@ -169,7 +197,7 @@ class _Reading:
         longest = _LONGEST_NAME if phrase.assigned else _LONGEST_BARE_NAME
         if name.count(" ") >= longest or len(name) > _MOST_LETTERS or phrase.unit == ".e":
             return
-        if not phrase.assigned and name.rpartition(" ")[2].lower() in ("from", "to", "at", "in"):
+        if _PROSE.search(name) or (phrase.unit in ("s", "ms") and is_result(name)):
             return
         if MARK.search(name):
             layout.spelling.update(positions(name))
@@ -202,7 +230,7 @@ class _Reading:
 
     def _value(self, written: str, unit: str = "") -> Cell | None:
         """None where commas do not group thousands, since they may be decimal or part a list."""
-        cell = _cell(written)
+        cell = cell_of(written)
         if len(cell.places) > 1:
             numerals = [self.numerals()[place] for place in cell.places]
             if not GROUPED_BY_COMMAS.fullmatch(",".join(numerals)):
@@ -210,6 +238,7 @@ class _Reading:
         return replace(cell, scale=_SCALES[unit]) if unit in _SCALES and cell.places else cell
 
 
-def _cell(written: str) -> Cell:
+def cell_of(written: str) -> Cell:
+    """The cell for the marks of one number, or for `nan` or `inf`."""
     places = positions(written)
     return Cell(places) if places else Cell((), float(written))

@@ -18,8 +18,8 @@ _WRAPPER = re.compile(
 )
 _NOISE = re.compile(
     rf"{N}[-/]{N}(?:[-/]{N})?[ T_,]+{N}:{N}(?::{N})?(?:,{N})?"  # a date and a time
-    rf"|{N}:{N}:{N}(?:,{N})?|(?<![\w@./-]){N}:{N}"  # a time of day, or a duration
-    rf"|{N}[dhm](?: ?{N}[hms]\b)+"
+    rf"|{N}:{N}:{N}(?:,{N})?|(?<![\w@./-]){N}:{N}(?: [AP]M)?"  # a time of day, or a duration
+    rf"|{N}[dhm](?: ?{N}[hms]\b)+|{N} days?,"
     rf"|\.py(?::|\[line:| line:? ?){N}|\([^()]{{0,60}}pid={N}[^()]{{0,60}}\)"
     rf"|(?<![^\s'\"=(])(?:[a-z]+:/|\.{{0,2}})/[^\W\d][^\s/]*/\S*"  # a path or an address
 )
@@ -37,7 +37,10 @@ _TOKEN = re.compile(
 )
 _GLUED_COUNTER = re.compile(rf"(?i)\b(epoch|step|iter|iteration|batch|episode)[-_]?(?={N})")
 _TOP_K = re.compile(rf"(?i)\b(top) (?={N} ?[^\W\d]|{N}:)")
-_FILLER = re.compile(r"(?: (?:so far|is|was|of|are))+$", re.IGNORECASE)
+_ON_A_SPLIT = re.compile(  # the sentence of PyTorch's tutorial, which many scripts keep
+    rf"(?i)(accuracy|loss) of (?:the )?\w+ on (?:the )?(?:{N} )?(test|val\w*|train\w*) \w+"
+)
+_FILLER = re.compile(r"^(?:and|with) |(?: (?:so far|is|was|of|are))+$", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -50,7 +53,7 @@ class Phrase:
     total: str = ""  # the 10 of `3/10`
     aside: str = ""  # the 0.6 of `0.5 (0.6)` or of `3/5=0.6`
     assigned: bool = False  # a colon or an equals sign stands after the words
-    bracketed: bool = False  # the value follows an opening bracket
+    bracket: str = ""  # the opening bracket that the value follows
     joined: bool = False  # only a space parts it from the value before
 
 
@@ -65,9 +68,15 @@ def positions(text: str) -> tuple[int, ...]:
     return tuple(ord(mark) - _FIRST_MARK for mark in MARK.findall(text))
 
 
+def without_prefix(line: str) -> str:
+    """A marked line from after its logger's level, such as `INFO`."""
+    return _LEVEL.sub("", line)
+
+
 def message_of(line: str) -> str:
-    """A marked line without its logger's prefix, times, paths and wrappers such as `tensor()`."""
-    line = _NOISE.sub("|", _WRAPPER.sub(r"\1", _LEVEL.sub("", line)))
+    """A marked line without its times, paths and wrappers such as `tensor()`."""
+    line = _NOISE.sub("|", _WRAPPER.sub(r"\1", line))
+    line = _ON_A_SPLIT.sub(r"\2 \1", line)
     return _TOP_K.sub(r"\1-", _GLUED_COUNTER.sub(r"\1 ", line))
 
 
@@ -82,18 +91,18 @@ def phrases(message: str) -> Iterator[Phrase]:
             yield phrase
             phrase, parted = Phrase(joined=True), False
         elif token["word"]:
-            if phrase.words and (parted or phrase.assigned or phrase.bracketed):
+            if phrase.words and (parted or phrase.assigned):
                 yield phrase
                 phrase = Phrase()
             phrase.words = f"{phrase.words} {token['word']}".lstrip()
-            phrase.assigned = phrase.bracketed = parted = False
+            phrase.assigned, phrase.bracket, parted = False, "", False
         elif token["pause"]:
             if phrase.words:
                 yield phrase
             phrase, parted = Phrase(), False
         else:
             phrase.assigned |= bool(token["assign"])
-            phrase.bracketed |= bool(token["open"])
+            phrase.bracket = token["open"] or phrase.bracket
             phrase.joined &= bool(phrase.words)
             parted = True
     if phrase.words:

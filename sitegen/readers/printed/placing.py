@@ -25,15 +25,17 @@ def place(groups: Sequence[Group], notes: list[str]) -> tuple[list[Group], list[
     """
     groups = list(map(_with_true_counters, groups))
     counted = [group for group in groups if _shows_progress(group)]
-    if any(group.step is not None and group.has_result for group in counted):
-        counted = [group for group in counted if group.values or group.epoch is not None]
-    by_epoch = [group for group in counted if group.epoch is not None]
+    if any(group.is_measured and _has_named_counter(group) for group in counted):
+        by_step = any(group.step is not None and group.has_result for group in counted)
+        counted = [group for group in counted if _is_credible(group, by_step=by_step)]
+    counted = list(_in_sections(counted, groups))
+    by_epoch = sorted((g for g in counted if g.epoch is not None), key=lambda g: g.line[0])
     counted = [_with_epochs(group, by_epoch) for group in counted]
     counted = list(_across_epochs(counted, notes))
     others = [g for g in groups if g.values and g.epoch is None and g.step is None]
     others = list(_in_sections(others, groups))
     placed = [found for group in others if (found := _by_neighbours(group, counted))]
-    return counted + placed, [group for group in others if group.has_result]
+    return counted + placed, [group for group in others if group.is_measured]
 
 
 def _with_true_counters(group: Group) -> Group:
@@ -55,7 +57,7 @@ def _is_count(values: Floats) -> bool:
 
 
 def _rises(values: Floats) -> bool:
-    return 2 * np.count_nonzero(values[1:] > values[:-1]) >= len(values) - 1
+    return bool(2 * np.count_nonzero(values[1:] > values[:-1]) >= len(values) - 1)
 
 
 def _shows_progress(group: Group) -> bool:
@@ -70,7 +72,21 @@ def _shows_progress(group: Group) -> bool:
     if not group.step_word and (group.steps is not None or len(group.values) != 1):
         return False  # a download, or a list
     falls = np.count_nonzero(step[1:] < step[:-1])
-    return step.min() < step.max() and falls <= (1 - _MOSTLY) * len(step)
+    return bool(step.min() < step.max() and falls <= (1 - _MOSTLY) * len(step))
+
+
+def _has_named_counter(group: Group) -> bool:
+    return group.epoch is not None or bool(group.step_word) or group.steps is not None
+
+
+def _is_credible(group: Group, *, by_step: bool) -> bool:
+    """Beside a training's own lines, a model's samples have numbered lists and `Step 1:` too."""
+    if group.epoch is not None:
+        return True
+    if not _has_named_counter(group):
+        return False
+    recurs = len(group) > 2 and _rises(group.position)
+    return group.is_measured or (recurs and bool(group.values or not by_step))
 
 
 def _with_epochs(group: Group, by_epoch: list[Group]) -> Group:
@@ -102,7 +118,7 @@ def _across_epochs(groups: list[Group], notes: list[str]) -> Iterator[Group]:
         if epoch is None or step is None or not (group in within or is_brief):
             yield group
             continue
-        if group.steps is None and ESTIMATED_STEPS not in notes:
+        if group.steps is None and group.values and ESTIMATED_STEPS not in notes:
             notes.append(ESTIMATED_STEPS)
         length = longest if group.steps is None else group.steps
         planned = None if group.epochs is None or group.steps is None else group.epochs * length
@@ -127,13 +143,20 @@ def _in_sections(groups: list[Group], everyone: Sequence[Group]) -> Iterator[Gro
     for group in groups:
         above = np.append(line, -1)[latest(line, group.line - 1)]
         rest = np.ones(len(group), np.bool_)
-        for split in ("val", "test") if group.has_result and not group.split else ():
+        for split in ("val", "test") if _may_be_of_either_split(group) else ():
             below = np.isin(above, timeline([g for g in headings if g.split == split])[0])
             rest &= ~below
             if below.any():
                 yield group.only(below).in_split(split, split)
         if rest.any():
             yield group.only(rest)
+
+
+def _may_be_of_either_split(group: Group) -> bool:
+    """Lines with an epoch of their own may be only if they are printed twice in it."""
+    if group.split or group.step is not None or any(map(split_in, group.values)):
+        return False
+    return group.has_result and (group.epoch is None or bool((np.diff(group.epoch) == 0).any()))
 
 
 def _by_neighbours(group: Group, counted: list[Group]) -> Group | None:
@@ -145,7 +168,7 @@ def _by_neighbours(group: Group, counted: list[Group]) -> Group | None:
             continue
         line, position, epoch = timeline(anchors, axis, "epoch")
         position = np.floor(position)
-        index = _anchors_of(group, line, anchors[0])
+        index = _anchors_of(group, line, position, anchors[0])
         turn = np.cumsum(np.append(0, position[1:] != position[:-1]))
         known = index >= 0
         places = len(np.unique(turn[index[known]]))
@@ -163,11 +186,16 @@ def _by_neighbours(group: Group, counted: list[Group]) -> Group | None:
     return None
 
 
-def _anchors_of(group: Group, lines: Rows, first: Group) -> Rows:
-    """Lines that come before the first counter and before the last are printed ahead of theirs."""
-    index = latest(lines, group.line)
-    ahead = index[0] < 0 and index[-1] < len(lines) - 1 and first.has_result and group.has_result
-    return index + 1 if ahead else index
+def _anchors_of(group: Group, lines: Rows, positions: Floats, first: Group) -> Rows:
+    """For each line the counter above it, or the one below if all are printed ahead of theirs."""
+    above = latest(lines, group.line)
+    if above[0] >= 0 or above[-1] == len(lines) - 1 or not group.has_result:
+        return above
+    if not group.is_held_out:
+        return above + 1
+    # An evaluation before training also comes first. Evaluations are at round steps.
+    roundness = [np.gcd.reduce(positions[at[1:]].astype(np.int64)) for at in (above, above + 1)]
+    return above + 1 if first.has_result and roundness[1] >= roundness[0] else above
 
 
 def _distinct_lines(group: Group) -> int:
@@ -178,9 +206,8 @@ def _distinct_lines(group: Group) -> int:
 
 def _is_curve(group: Group, places: int, possible: int, *, once_each: bool) -> bool:
     """Other output has numbers too, so a line with no counter must come regularly."""
-    if not group.has_result:
+    if not group.is_measured:
         return once_each and places > 2 and 2 * places >= possible
     if places < 2 and possible > 1:
         return False
-    held_out = any(split_in(name) in ("val", "test") for name in group.values)
-    return once_each or not held_out
+    return once_each or not group.is_held_out

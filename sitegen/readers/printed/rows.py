@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sitegen.decode.console import Console, Shape
 from sitegen.decode.table import Rows
@@ -15,15 +16,16 @@ from sitegen.decode.text import check_metric_count
 from sitegen.decode.times import calendar_seconds
 from sitegen.model import Floats, Split, Unit
 from sitegen.readers.api import selected
+from sitegen.readers.printed.columns import headed_rows
 from sitegen.readers.printed.layout import Cell, Counter, Layout, layout_of
 from sitegen.readers.printed.phrases import MOST_NUMBERS
-from sitegen.readers.printed.words import is_result, split_in
+from sitegen.readers.printed.words import is_measurement, is_result, split_in
 
 _TELLING = re.compile(
     rb"(?:loss|acc|reward|return|score|err|epoch|step|iter|episode|val|test|%\|\||\xe6\x8d\x9f)"
     rb"[^0]{0,30}0|^ *0\s+\w+\s+0 *$|^[^0]{0,20}[:=] *0\S{0,3} *$"
 )
-_SECTION = re.compile(rb"\W*(?:\w+\W+)?(?:train|val|eval|test)\w*(?:\W+\w+)?\W*")
+_SECTION = re.compile(rb"\W*+(?:\w++\W++)?(?:train|val|eval|test)\w*+(?:\W++\w++){0,3}\W*")
 _LONGEST_SHAPE = 500_000
 _MOST_SPELLINGS = 200  # more, and the number in a name is a counter or an id
 _AXES = ("line", "epoch", "epochs", "step", "steps", "time")
@@ -59,11 +61,30 @@ class Group:
         return any(map(is_result, self.values))
 
     @property
+    def is_measured(self) -> bool:
+        """Whether it has a result that prose would not: `cost 5` and `error 2` are not enough."""
+        return any(is_measurement(name, values) for name, values in self.values.items())
+
+    @property
+    def is_held_out(self) -> bool:
+        """Whether any of its names is of validation or test data."""
+        return any(split_in(name) in ("val", "test") for name in self.values)
+
+    @property
     def position(self) -> Floats:
         """The step, or else the epoch, of a group that has either."""
         position = self.epoch if self.step is None else self.step
         assert position is not None
         return position
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether it has several lines at each place, because they print no step of their own."""
+        if self.step is not None and not self.placed_by_others:
+            return False
+        position = self.position
+        places = np.count_nonzero(position[1:] != position[:-1]) + 1
+        return bool(2 * places <= len(self) and (position == np.floor(position)).all())
 
     def only(self, index: Any) -> "Group":
         """The lines that a slice, a mask or a list of indices selects."""
@@ -82,8 +103,10 @@ class Group:
 def read_groups(console: Console) -> list[Group]:
     """The groups of the log, in the order of their first lines."""
     alike: dict[object, list[Group]] = defaultdict(list)
-    for shape in console.shapes(_is_worth_reading):
-        for layout, lines in _layouts(console, shape):
+    headed = {shape.text: (layout, shape.lines) for shape, layout in headed_rows(console)}
+    shapes = (shape for shape in console.shapes(_is_worth_reading) if shape.text not in headed)
+    for found in (headed.values(), *(_layouts(console, shape) for shape in shapes)):
+        for layout, lines in found:
             if layout.metrics or layout.epoch or layout.step or layout.split:
                 alike[_kind(layout)].append(_group(console, layout, lines))
     return sorted(map(joined, alike.values()), key=lambda group: group.line[0])
@@ -169,7 +192,7 @@ def joined(groups: Sequence[Group]) -> Group:
     )
 
 
-def timeline(groups: Sequence[Group], *columns: str) -> tuple[Rows, *tuple[Floats, ...]]:
+def timeline(groups: Sequence[Group], *columns: str) -> tuple[NDArray[Any], ...]:
     """The lines of all these groups in order, with some columns. A missing column is NaN."""
     line = np.concatenate([np.empty(0, np.intp), *(group.line for group in groups)])
     order = np.argsort(line, kind="stable")

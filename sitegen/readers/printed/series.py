@@ -10,6 +10,7 @@ from sitegen.decode.text import check_metric_count
 from sitegen.model import Floats, Unit
 from sitegen.readers.api import Points
 from sitegen.readers.printed.rows import Group, joined
+from sitegen.readers.printed.words import goal_in, is_result, split_in
 
 _Track = list[Group]  # groups whose lines of one name make one series
 
@@ -44,7 +45,7 @@ def _tracks(name: str, groups: list[Group]) -> list[_Track]:
             if (track[0].step is None) != (group.step is None):
                 continue
             taken = np.isin(group.position, np.concatenate([other.position for other in track]))
-            if 2 * np.count_nonzero(taken) <= len(group):
+            if 2 * np.count_nonzero(taken) <= len(group) or not is_result(name):
                 track.append(group)
                 break
             known = np.concatenate([other.values[name] for other in track])
@@ -79,12 +80,14 @@ def as_series(groups: Sequence[Group], unit: Unit) -> dict[str, Points]:
     series = {}
     for sharing, names in names_of.items():
         rows = joined([_uniform(group, names, sharing) for group in sharing])
-        row = rows.line.astype(float)
+        row, is_crowded = rows.line.astype(float), all(group.is_crowded for group in sharing)
         for name in names:
             points = Points(rows.values[name], rows.step, rows.epoch, rows.time, row, unit)
-            if rows.step is None:
+            if is_crowded:
+                points.step, points.epoch = None, None
+            elif rows.step is None:
                 points.step, points.epoch, points.unit = rows.epoch, None, "epoch"
-            points.split = rows.splits.get(name)
+            points.split, points.goal = rows.splits.get(name) or split_in(name), goal_in(name)
             series[name] = points
     return {name: series[name] for name in users}
 
@@ -99,5 +102,5 @@ def _uniform(group: Group, names: list[str], everyone: Sequence[Group]) -> Group
         return own
 
     values = {name: group.values[name] for name in names}
-    axes = {"epoch": axis("epoch"), "time": axis("time"), "epochs": None, "steps": None}
-    return replace(group, **axes, values=values, means={})
+    bare = replace(group, epochs=None, steps=None, values=values, means={})
+    return replace(bare, epoch=axis("epoch"), time=axis("time"))

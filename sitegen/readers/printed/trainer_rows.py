@@ -16,6 +16,7 @@ from sitegen.readers.printed.rows import Group, latest, timeline
 from sitegen.readers.printed.trainings import between, without_copies
 
 _OWN_NAMES = frozenset(("learning_rate", "eval_runtime", "train_runtime"))
+_BAR_TITLES = ("", "Train", "Training")
 _CLOCKS = ("percentage", "elapsed_time", "remaining_time")
 
 
@@ -27,7 +28,7 @@ def is_trainer_row(group: Group) -> bool:
 def trainer_parts(groups: Sequence[Group], console: Console) -> list[Part]:
     """One part for each launch, with steps where the progress bars give them."""
     rows = [group for group in groups if group.is_dict and group.epoch is not None]
-    bars = [group for group in groups if group.bar == "tqdm" and not group.heading.strip("Train")]
+    bars = [group for group in groups if group.bar == "tqdm" and group.heading in _BAR_TITLES]
     parts = []
     for first, end in pairwise([0, *_launches(rows), len(console)]):
         own = [without_copies(group) for group in between(rows, first, end)]
@@ -38,6 +39,8 @@ def trainer_parts(groups: Sequence[Group], console: Console) -> list[Part]:
         parts.append(_part(_table(own, line, epoch, step), total))
         if not (parts[-1].end and parts[-1].end.status == "finished"):
             parts[-1].end = _end(parts[-1], step, crash_in(console.between(int(line[-1]), end)))
+    if any(group.step_word.endswith("max_steps") for group in rows):
+        parts[0].trainer = "ms-swift"
     name_trainer(parts)
     return parts
 
@@ -45,15 +48,18 @@ def trainer_parts(groups: Sequence[Group], console: Console) -> list[Part]:
 def _launches(rows: Sequence[Group]) -> Iterator[int]:
     """A launch begins where training rows go back in epoch, or follow a closing row."""
     training = [without_copies(group) for group in rows if "loss" in group.values]
-    closing = [
-        group for group in rows if "train_loss" in group.values and "loss" not in group.values
-    ]
-    line, epoch = timeline(training, "epoch")
-    closed = latest(timeline(closing)[0], line)
-    before = timeline(closing)[0]
-    for at in np.flatnonzero((np.diff(epoch) < 0) | (np.diff(closed) > 0)).tolist():
-        # The next launch's bars lie between the two rows.
-        yield int(max(line[at], before[closed[at + 1]] if closed[at + 1] >= 0 else 0)) + 1
+    closing = [without_copies(group) for group in rows if _is_closing(group)]
+    line, epoch = timeline(training + closing, "epoch")
+    every_line, every_epoch = timeline(rows, "epoch")
+    has_closed = np.isin(line[:-1], timeline(closing)[0])
+    for at in np.flatnonzero((np.diff(epoch) < 0) | has_closed).tolist():
+        # An evaluation may follow the launch's last row, and the next one's bars follow that.
+        gap = slice(*np.searchsorted(every_line, line[at : at + 2]))
+        yield int(every_line[gap][every_epoch[gap] >= epoch[at]][-1]) + 1
+
+
+def _is_closing(group: Group) -> bool:
+    return "train_loss" in group.values and "train_runtime" in group.values
 
 
 def _steps_by_bars(

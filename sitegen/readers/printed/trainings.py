@@ -6,8 +6,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.readers.printed.rows import Group
+from sitegen.readers.printed.rows import Group, joined
 from sitegen.readers.printed.words import is_result
+
+_BY_CHANCE = 0.45  # two ranks repeat half the lines
 
 
 def fresh_starts(groups: Sequence[Group]) -> list[int]:
@@ -16,22 +18,42 @@ def fresh_starts(groups: Sequence[Group]) -> list[int]:
     moving = [group for group in own if group.position.min() < group.position.max()]
     if not moving:
         return []
-    lead = max(moving, key=lambda group: (group.has_result, group.step is not None, len(group)))
+    lead = _lead(moving)
     position = lead.position
     drops = np.flatnonzero(position[1:] < position[:-1]) + 1
     if not len(drops):
         return []
     is_new = ~_repeats(lead) if lead.has_result else np.ones(len(lead), np.bool_)
-    falls = np.sort(np.concatenate([g.line[1:][np.diff(g.position) < 0] for g in moving]))
+    falls = [g.line[1:][np.diff(g.position) < 0] for g in moving] + [lead.line[drops]]
+    fall_lines = np.sort(np.concatenate(falls))
     starts, begun = [], 0
     for drop, end in pairwise([*drops.tolist(), len(lead)]):
         if position[drop] > max(position[begun], 1):
             continue
         # A rank that lags prints the first steps again, with the same values.
         if (is_new[drop:end] & (position[drop:end] <= position[drop - 1])).any():
-            starts.append(int(falls[np.searchsorted(falls, lead.line[drop - 1], "right")]))
+            starts.append(
+                int(fall_lines[np.searchsorted(fall_lines, lead.line[drop - 1], "right")])
+            )
             begun = drop
     return starts
+
+
+def _lead(groups: list[Group]) -> Group:
+    """The densest results, with any that another training before or after printed otherwise."""
+    lead = max(groups, key=lambda group: (group.has_result, group.step is not None, len(group)))
+    for other in groups:
+        shared = [name for name in lead.values if name in other.values and is_result(name)]
+        is_apart = other.line[-1] < lead.line[0] or lead.line[-1] < other.line[0]
+        if shared and is_apart and (other.step is None) == (lead.step is None):
+            lead = joined([_results(group, shared) for group in (lead, other)])
+    return lead
+
+
+def _results(group: Group, names: list[str]) -> Group:
+    epoch = group.epoch if group.step is None else None
+    values = {name: group.values[name] for name in names}
+    return Group(group.line, epoch=epoch, step=group.step, values=values)
 
 
 def between(groups: Sequence[Group], first: int, end: int) -> list[Group]:
@@ -43,7 +65,12 @@ def between(groups: Sequence[Group], first: int, end: int) -> list[Group]:
 def without_copies(group: Group) -> Group:
     """The group without the lines that repeat an earlier one's position and results."""
     position = group.position
-    return group if (position[1:] > position[:-1]).all() else group.only(~_repeats(group))
+    if (position[1:] > position[:-1]).all():
+        return group
+    repeats = _repeats(group)
+    distinct = group.only(~repeats)
+    # Among the many lines of one epoch, a few are equal by chance.
+    return group if distinct.is_crowded and repeats.mean() < _BY_CHANCE else distinct
 
 
 def _repeats(group: Group) -> NDArray[np.bool_]:

@@ -3,12 +3,12 @@
 import re
 from functools import lru_cache
 
-from sitegen.model import Split, Unit
+from sitegen.model import Floats, Goal, Split, Unit
 
 # Case is ignored, except where a capital marks the edge of a word, as in `valAcc`.
 _START, _END = r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))", r"(?![a-z])(?!(?<=[A-Z])[A-Z])"
 _RESULT = re.compile(
-    r"(?i:loss|accura|reward|perplex|损失|准确率|正确率|精度|奖励)"
+    r"^(?:train|val)$|(?i:loss|accura|reward|perplex|损失|准确率|正确率|精度|奖励)"
     rf"|{_START}(?i:acc|accu|err|error|cost|score|returns?|rew|ppl|bpb|bpc|nll|elbo|f1|fb1|auc|auroc"
     r"|m?ap|m?iou|dice|r?mse|mae|psnr|ssim|bleu|rouge|wer|cer|fid|top|prec|precision|recall|ndcg"
     rf"|mrr|success|xent){_END}"
@@ -35,6 +35,8 @@ _COUNTER_NAME = re.compile(
 _NOT_PROGRESS = re.compile(
     r"\b(?:per|every|max|min|best|num|number|last|from|warmup|avg|average|mean|time|start)\b", re.I
 )
+_SURE_RESULT = re.compile(r"loss|acc|reward", re.IGNORECASE)
+_CHINESE_GOALS: dict[str, Goal] = {"损失": "min", "准确率": "max", "正确率": "max", "奖励": "max"}
 # Such a line repeats a figure, or names a step that training is not at.
 REMARK = re.compile(
     r"(?<![^\W_])(?:sav(?:e|ed|ing)|best|improve\w*|decreased|increased|load(?:ed|ing)|resum\w+"
@@ -47,6 +49,16 @@ REMARK = re.compile(
 def is_result(name: str) -> bool:
     """Whether a name is that of a loss, a score or a reward."""
     return bool(_RESULT.search(name))
+
+
+def is_measurement(name: str, values: Floats) -> bool:
+    """Whether these are results, by a name that is beyond doubt or by their decimals."""
+    return is_result(name) and bool(_SURE_RESULT.search(name) or (values != values.round()).any())
+
+
+def goal_in(name: str) -> Goal | None:
+    """The better direction of a name in Chinese. Analysis knows those of names in English."""
+    return next((goal for word, goal in _CHINESE_GOALS.items() if word in name), None)
 
 
 @lru_cache(maxsize=4096)
