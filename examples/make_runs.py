@@ -1,7 +1,7 @@
 """Train the example runs again: python examples/make_runs.py
 
 Needs torch, transformers, accelerate and stable-baselines3. Takes a few minutes on one core, and
-replaces examples/runs.
+replaces char-gpt and cartpole in examples/runs.
 """
 
 import contextlib
@@ -106,8 +106,8 @@ def train_cartpole(folder: Path, learning_rate: float, seed: int) -> None:
 
 def main() -> None:
     torch.set_num_threads(1)
-    shutil.rmtree(RUNS, ignore_errors=True)
-    RUNS.mkdir()
+    for name in ("char-gpt", "cartpole"):
+        shutil.rmtree(RUNS / name, ignore_errors=True)
     # The trainers write their output path into their files, so it has to be a relative one.
     with contextlib.chdir(RUNS):
         train_language_model(Path("char-gpt"))

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -38,6 +39,12 @@ def process_context() -> DefaultContext | SpawnContext:
     if threading.active_count() > 1:
         return multiprocessing.get_context("spawn")
     return multiprocessing.get_context()
+
+
+def would_rerun_script() -> bool:
+    """Whether a worker would import the running script again, and so repeat all that it does."""
+    forks = process_context().get_start_method() == "fork"
+    return not forks and hasattr(sys.modules["__main__"], "__file__")
 
 
 def map_items(

@@ -24,7 +24,7 @@ ANALYSIS = (
     "group_by",
     "groups",
 )
-SITE = ("title", "site_url", "docs", "anonymous", *ANALYSIS)
+SITE = ("title", "site_url", "docs", "media", "anonymous", *ANALYSIS)
 
 Command = Callable[..., Any]
 

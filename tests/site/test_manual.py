@@ -19,7 +19,9 @@ def examples(page, language):
 
 def test_the_manual_and_its_demo_build(tmp_path):
     mkdocs("build", "--strict", "-d", tmp_path, cwd=ROOT)
-    assert len(json.loads((tmp_path / "demo/runs.json").read_text())["runs"]) == 7
+    listed = json.loads((tmp_path / "demo/runs.json").read_text())["runs"]
+    examples = {folder.name for folder in (ROOT / "examples/runs").iterdir() if folder.is_dir()}
+    assert {run["id"].split("/")[0] for run in listed} == examples
 
 
 @pytest.mark.parametrize("page", ["index.md", "citing.md", "archiving.md", "privacy.md"])

@@ -1,6 +1,7 @@
 """Makes an archive or a remote address look like a local folder, for as long as runs are read."""
 
 import hashlib
+import io
 import os
 import posixpath
 import shutil
@@ -56,7 +57,13 @@ def _origin(place: str, closing: ExitStack) -> Origin:
     if not is_remote(place):
         status = os.stat(place)
         version = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-        return kind(partial(open, place, "rb"), status.st_size, version, closing, is_local=True)
+        return kind(
+            lambda: io.BufferedReader(io.FileIO(place)),
+            status.st_size,
+            version,
+            closing,
+            is_local=True,
+        )
     system = connect(place)
     closing.callback(system.close)
     if packed_stem(without_credentials(place)) is None:

@@ -1,0 +1,1 @@
+title: Three tabular methods on three tasks
