@@ -223,8 +223,10 @@ class _Update:
             raise Conflict(str(error).rstrip(".")) from error
         revisions = [*stored.earlier, Revision(old.digest or "", _last_step(stored)), *run.earlier]
         heirs = self.heirs.get(old.id, [])
-        if given_id in heirs[1:]:
+        side_files = given_id in heirs and not (stored.series or stored.summary)
+        if given_id in heirs[1:] or side_files:
             merged = with_annotations(stored, run)
+            revisions = run.earlier if side_files else revisions
         else:
             overlap = Overlap(self._without_parts(stored, heirs[1:]), run)
             if given_id not in heirs:

@@ -52,33 +52,54 @@ def find_heirs(
     ]
     if not (unsettled and runs):
         return {}
-    candidates = _Candidates(runs)
+    search = _Search(stored, runs)
     heirs = {}
-    remnants: dict[str, list[str]] = defaultdict(list)
     for old in unsettled:
         try:
             record = read(old)
         except SitegenError:
             continue  # damaged, which adding to it or building reports
-        rivals = candidates.for_record(record)
-        if old.id in runs:  # then only a part of it can have gone elsewhere
-            rivals = [old.id, *(run_id for run_id in rivals if run_id not in stored)]
-        shares = {}
-        for run_id in rivals if rivals != [old.id] else ():
-            new = runs[run_id].load()
-            own = stored.get(run_id) if run_id != old.id else None
-            if (share := _share(record, new)) is not None and not _coexisted(record, new, own):
-                shares[run_id] = share
-                if old.id not in runs and not own and _is_remnant(record, new):
-                    remnants[run_id].append(old.id)
-        same = [run_id for run_id in shares if runs[run_id].digest == old.digest]
-        chosen = _cover({run_id: shares[run_id] for run_id in same[:1] or shares})
-        if chosen and chosen != [old.id] and (old.id in chosen or old.id not in runs):
-            heirs[old.id] = sorted(chosen, key=lambda run_id: run_id != old.id)
-    for run_id, (old_id, *others) in remnants.items():
+        if (chosen := search.heirs_of(record, old.digest)) and chosen != [old.id]:
+            heirs[old.id] = chosen
+    for run_id, (old_id, *others) in search.remnants.items():
         if not others and not any(run_id in chosen for chosen in heirs.values()):
             heirs.setdefault(old_id, [run_id])
     return heirs
+
+
+class _Search:
+    def __init__(self, stored: Mapping[str, StoredRun], runs: Mapping[str, Loadable]) -> None:
+        self.stored, self.runs = stored, runs
+        self.candidates = _Candidates(runs)
+        # For each run, the records that it is a part of, now that some of their files are gone.
+        self.remnants: dict[str, list[str]] = defaultdict(list)
+
+    def heirs_of(self, record: Run, digest: str | None) -> list[str]:
+        rivals = self.candidates.for_record(record)
+        if record.id in self.runs:  # then only a part of it can have gone elsewhere
+            rivals = [run_id for run_id in rivals if run_id not in self.stored]
+            chosen = _cover(self._shares(record, [record.id, *rivals])) if rivals else []
+            return sorted(chosen, key=record.id.__ne__) if record.id in chosen else []
+        above = [run_id for run_id in _folders(record.id) if run_id in self.runs]
+        if not (record.series or record.summary):
+            return [run_id for run_id in above[:1] if _lies_among(record, self.runs[run_id].load())]
+        shares = self._shares(record, rivals)
+        # Where copies hold its points too, the run that is closest to the record comes first.
+        closest = [*(run_id for run_id in shares if self.runs[run_id].digest == digest), *above]
+        alone = (_cover({run_id: shares[run_id]}) for run_id in closest if run_id in shares)
+        return next(filter(None, alone), None) or _cover(shares)
+
+    def _shares(self, record: Run, run_ids: list[str]) -> dict[str, list[Array]]:
+        shares = {}
+        for run_id in run_ids:
+            new = self.runs[run_id].load()
+            own = self.stored.get(run_id) if run_id != record.id else None
+            if (share := _share(record, new)) is None or _coexisted(record, new, own):
+                continue
+            shares[run_id] = share
+            if record.id not in self.runs and not own and _is_remnant(record, new):
+                self.remnants[run_id].append(record.id)
+        return shares
 
 
 class _Candidates:
@@ -135,6 +156,13 @@ def _share(record: Run, new: Run) -> list[Array] | None:
         found = [np.array([overlap.holds_values(value)]) for value in values]
     agreed = {v for one, mask in zip(values, found, strict=True) for v in one[mask][:100].tolist()}
     return found if len(agreed) >= (1 if related else _PROOF) else None
+
+
+def _lies_among(record: Run, above: Run) -> bool:
+    """Whether a record without points was made of side files of the run in a folder above it."""
+    place = PurePosixPath(record.id).relative_to(above.id)
+    folder = place.parent if place.parent.name else place
+    return any(PurePosixPath(source.path).is_relative_to(folder) for source in above.sources)
 
 
 def _is_remnant(record: Run, new: Run) -> bool:

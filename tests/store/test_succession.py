@@ -6,7 +6,7 @@ from analysis_helpers import series
 from store_helpers import run_of
 
 from sitegen.errors import SitegenError
-from sitegen.model import Labels, Run
+from sitegen.model import Labels, Run, SourceFile
 from sitegen.store import record
 
 ONE, TWO = np.random.default_rng(0).random((2, 40)).tolist()
@@ -89,3 +89,17 @@ def test_a_run_that_gains_a_second_fold_moves_to_its_first(add):
     add(run_of([0.5, 0.4], id="cv"))
     outcome = add(run_of([0.5, 0.4], id="cv/fold-0"), run_of([0.6, 0.3], id="cv/fold-1"))
     assert outcome.moves == {"cv": ["cv/fold-0"]}
+
+
+def test_side_files_that_were_taken_for_a_run_lead_to_their_run(add, stored):
+    whole = run_of(ONE, sources=[SourceFile("saves/20/model/config.json", "test")])
+    add(whole, Run("a/saves/20/ema", config={"decay": 0.99}), Run("a/queued", config={"lr": 1}))
+    assert list(add(whole).digests) == ["a", "a/queued"]
+    assert (stored().labels.aliases, stored().config) == (["a/saves/20/ema"], {})
+
+
+def test_what_is_left_of_a_renamed_run_takes_its_record_along(add, stored):
+    saves = [SourceFile(f"checkpoint-{step}/state.json", "test") for step in (20, 40)]
+    add(run_of(ONE, sources=saves))
+    assert add(run_of(ONE[:20], id="b", sources=saves[:1])).moves == {"a": ["b"]}
+    assert stored("b").series["loss"].value.tolist() == ONE
