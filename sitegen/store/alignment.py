@@ -9,6 +9,7 @@ from sitegen.store.points import Array
 MISSING = -1  # the place of a point that the other series lacks
 _PRINTED_DECIMALS = range(2, 7)  # with fewer, different runs would agree by chance
 _HEAD = 3
+_SAMPLED = 5000
 
 
 def axis(series: Series) -> Floats:
@@ -32,7 +33,7 @@ def points_of(series: Series) -> Array:
 
 def distinct(values: Array) -> int:
     """Count different values, among the first thousands. Agreeing in one value proves little."""
-    return len(np.unique(values[:5000]))
+    return len(np.unique(values[:_SAMPLED]))
 
 
 def places_by_step(old: Series, new: Series) -> Array:
@@ -43,8 +44,7 @@ def places_by_step(old: Series, new: Series) -> Array:
     ):
         return np.arange(count)
     values = comparable(old.value).astype(float)
-    coarse, fine = sorted([_decimals(old.value), _decimals(new.value)])
-    rounded = coarse < fine and coarse in _PRINTED_DECIMALS
+    rounded = _one_is_rounded(old, new)
     points = points_of(new)
     order = np.argsort(points, kind="stable")
     after = np.searchsorted(points[order], old_steps + 1j * values)
@@ -58,10 +58,18 @@ def places_by_step(old: Series, new: Series) -> Array:
     return places
 
 
+def _one_is_rounded(old: Series, new: Series) -> bool:
+    """Whether one log prints fewer decimals, or fewer significant digits, than the other keeps."""
+    values = [one.value[np.abs(one.value) < 1e15][:_SAMPLED] for one in (old, new)]
+    mantissas = [one / 10 ** np.floor(np.log10(np.abs(one).clip(min=1e-30))) for one in values]
+    counts = (sorted(map(_decimals, pair)) for pair in (values, mantissas))
+    return any(coarse < fine and coarse in _PRINTED_DECIMALS for coarse, fine in counts)
+
+
 def _decimals(values: Floats) -> int:
     """The most decimals that a value has, or one more than a printed number has."""
-    values, most = values[np.abs(values) < 1e15], _PRINTED_DECIMALS.stop
-    return next((n for n in range(most) if np.array_equal(values.round(n), values)), most)
+    most = _PRINTED_DECIMALS.stop
+    return next((n for n in range(most) if np.allclose(values.round(n), values, 1e-12, 0)), most)
 
 
 def _was_cut(old: Series, new: Series) -> bool:
@@ -84,7 +92,7 @@ def places_by_order(old: Series, new: Series) -> Array:
     if start is None:
         start, skipped = 0, _find(now[:_HEAD], before) or 0
     length = min(len(before) - skipped, len(now) - start)
-    agree = before[skipped : skipped + length] == now[start : start + length]
+    agree = same_value(before[skipped:][:length], now[start:][:length], _one_is_rounded(old, new))
     length = length if agree.all() else int(agree.argmin())
     from_the_start = start == skipped == 0 and length == len(before)
     if from_the_start or distinct(now[start : start + length]) >= _HEAD:

@@ -77,10 +77,12 @@ class Overlap:
                     best = match
         if best.name != name or not best.found.any():
             best.scattered = self.holds_values(old.value)
+        elif distinct(rest := old.value[~best.found]) > 2:  # as when `val/time` leaves `time`
+            best.scattered = self.holds_values(rest)
         return best
 
     def _renamed(self, name: str, old: Series) -> list[str]:
-        """The series under new names that share values with `old`, or the end of its name."""
+        """The series with a similar name, and those under new names that share its values."""
         values, owners = self._new_values
         wanted = comparable(old.value[:_VALUES_LOOKED_UP])
         starts, stops = (np.searchsorted(values, wanted, side) for side in ("left", "right"))
@@ -88,8 +90,8 @@ class Overlap:
         for start, stop in zip(starts, stops, strict=True):
             votes.update(set(owners[start:stop][:100].tolist()))
         sharing = [self._new_names[owner] for owner, _ in votes.most_common(_SERIES_TRIED)]
-        alike = self._by_last_word.get(_last_word(name), [])[:_SERIES_TRIED]
-        return list(dict.fromkeys(alike + sharing))
+        alike = [other for key in _spellings(name) for other in self._by_spelling.get(key, [])]
+        return [other for other in dict.fromkeys(alike[:_SERIES_TRIED] + sharing) if other != name]
 
     @cached_property
     def _new_values(self) -> tuple[Array, Array]:
@@ -101,10 +103,11 @@ class Overlap:
         return values[order], owners[order]
 
     @cached_property
-    def _by_last_word(self) -> dict[str, list[str]]:
+    def _by_spelling(self) -> dict[str, list[str]]:
         names = defaultdict(list)
-        for name in self._new_names:
-            names[_last_word(name)].append(name)
+        for name in self.new.series:
+            for key in _spellings(name):
+                names[key].append(name)
         return names
 
     @cached_property
@@ -228,5 +231,7 @@ def _attempts_with(series: Series, places: Array) -> dict[int, int]:
     return {attempt: count for attempt, count in counts.items() if count}
 
 
-def _last_word(name: str) -> str:
-    return re.split(r"[/_. ]", name)[-1].lower()
+def _spellings(name: str) -> list[str]:
+    """What `eval/loss` shares with `eval_loss`, and then with `loss`."""
+    words = re.split(r"[/_. ]", name.lower())
+    return [" ".join(words), f"*{words[-1]}"]

@@ -84,6 +84,9 @@ class _Search:
         if not (record.series or record.summary):
             return [run_id for run_id in above[:1] if _lies_among(record, self.runs[run_id].load())]
         shares = self._shares(record, rivals)
+        for run_id in shares.keys() & above[:1]:
+            if _reads_its_files(self.runs[run_id].load(), record):
+                return [run_id]
         # Where copies hold its points too, the run that is closest to the record comes first.
         closest = [*(run_id for run_id in shares if self.runs[run_id].digest == digest), *above]
         alone = (_cover({run_id: shares[run_id]}) for run_id in closest if run_id in shares)
@@ -163,6 +166,14 @@ def _lies_among(record: Run, above: Run) -> bool:
     place = PurePosixPath(record.id).relative_to(above.id)
     folder = place.parent if place.parent.name else place
     return any(PurePosixPath(source.path).is_relative_to(folder) for source in above.sources)
+
+
+def _reads_its_files(above: Run, record: Run) -> bool:
+    """Whether a run in a folder above the record's is now read from all its files too."""
+    top = PurePosixPath(record.id).relative_to(above.id).parts[0]
+    inside = [f"/{one.path}" for one in above.sources if one.path.partition("/")[0] == top]
+    read = (any(path.endswith(f"/{one.path}") for path in inside) for one in record.sources)
+    return bool(record.sources) and all(read)
 
 
 def _is_remnant(record: Run, new: Run) -> bool:

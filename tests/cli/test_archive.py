@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from readers_helpers import write
-from site_helpers import contents, trainer_run
+from site_helpers import catalogue, contents, trainer_run
 from store_helpers import sitegen, write_trainer
 
 from sitegen.store import record
@@ -137,3 +137,15 @@ def test_an_edited_project_is_not_written_over(run, tmp_path):
     (tmp_path / "project/mkdocs.yml").write_text("site_name: Mine\n")
     assert "mkdocs.yml was edited" in sitegen("pages", "runs", "-o", "project", expect=1)
     assert (tmp_path / "project/mkdocs.yml").read_text() == "site_name: Mine\n"
+
+
+def test_a_table_that_gains_a_second_fold_leaves_no_double(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = "fold,epoch,val_loss\n0,1,0.91\n0,2,0.72\n0,3,0.64\n"
+    write(tmp_path / "runs/cv", {"metrics.csv": rows})
+    sitegen("archive", "runs", "-o", "archive")
+    write(tmp_path / "runs/cv", {"metrics.csv": rows + "1,1,0.95\n1,2,0.77\n1,3,0.61\n"})
+    assert "moved    cv -> " in sitegen("archive", "runs", "-o", "archive")
+    sitegen("build", "archive", "--strict")
+    assert len(catalogue(tmp_path / "site")) == 2
+    assert (tmp_path / "site/runs/cv/index.html").exists()

@@ -84,9 +84,10 @@ def test_an_attempt_whose_files_are_gone_keeps_its_turn(add, stored):
         {"series": {"objective": series(LOSS, step=None, epoch=range(6))}},
         {"series": {"loss": series(np.array(LOSS) + 1.234e-4)}},
         {"series": {"train/loss": series(LOSS[::2]), "val/loss": series(LOSS[1::2])}},
+        {"series": {"loss": series(LOSS[:3]), "val/loss": series(LOSS[3:])}},
+        {"series": {"loss": series(np.array(LOSS) + 1.234e-4, range(6))}},
         {"series": {"loss": series(LOSS, [1, 2, 3, 1, 2, 3], attempt=[0, 0, 0, 1, 1, 1])}},
     ],
-    ids=["renamed", "moved", "renamed and moved", "more exact", "parted", "restarted"],
 )
 def test_a_better_reading_of_the_same_points_takes_their_place(add, stored, reading):
     add(run_of(LOSS, sources=LOG))

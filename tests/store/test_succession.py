@@ -103,3 +103,15 @@ def test_what_is_left_of_a_renamed_run_takes_its_record_along(add, stored):
     add(run_of(ONE, sources=saves))
     assert add(run_of(ONE[:20], id="b", sources=saves[:1])).moves == {"a": ["b"]}
     assert stored("b").series["loss"].value.tolist() == ONE
+
+
+def test_a_tracker_run_that_gets_its_first_checkpoint_moves_to_the_trainers_folder(add, stored):
+    speeds = [5123.456, 4987.654]
+    printed = {"eval_speed": series([5123, 4988]), "eval/speed": series(speeds)}
+    log = "run-1-abc/run-abc.wandb"
+    early = {"train/loss": series(ONE[:9])} | printed
+    add(Run("ft/wandb/abc", series=early, sources=[SourceFile(log, "wandb")]))
+    later = {"loss": series(ONE), "eval_speed": series(speeds)}
+    trainer = Run("ft", series=later, sources=[SourceFile(f"wandb/{log}", "wandb")])
+    assert add(trainer).digests == {"ft": record.digest(trainer)}
+    assert stored("ft").labels.aliases == ["ft/wandb/abc"]
