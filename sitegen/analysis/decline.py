@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from sitegen.analysis.checkpoints import CheckpointTable, Row
 from sitegen.analysis.curves import Curve
 from sitegen.analysis.formatting import number, step_phrase
-from sitegen.analysis.noise import moving_mean, noise
+from sitegen.analysis.noise import moving_mean, noise, scatter
 from sitegen.analysis.results import Finding
 from sitegen.model import Floats
 
@@ -41,7 +41,8 @@ def _decline(curve: Curve) -> _Decline | None:
     level = moving_mean(sign * finite, width)
     peak, end = float(level.max()), float(level[-1])
     # In a handful of points, jitter cannot be told from the trend.
-    jitter = noise(finite[len(finite) // 4 :]) if len(finite) > 5 else 0
+    measure = scatter if curve.meaning.kind == "reward" else noise
+    jitter = measure(finite[len(finite) // 4 :]) if len(finite) > 5 else 0
     if peak - end <= DEVIATIONS * jitter * (2 / width) ** 0.5 and not _stays_worse(sign * finite):
         return None
     gain, span = peak - level[0], peak - level.min()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -111,7 +112,9 @@ def _truncated_completions(found: list[Curve]) -> Finding | None:
 def _no_reward_signal(found: list[Curve], lead: Curve | None) -> Finding | None:
     if lead and is_return(lead) and len(lead.value) >= 10 and np.ptp(lead.value) == 0:
         text = f"{lead.name} is {number(lead.value[0])} at all {len(lead.value):,} points."
-        return Finding("no_reward_signal", "warning", lead.name, lead.step_at(0), text)
+        # A positive one may be the most that the task gives, as 500 is in CartPole.
+        level: Literal["note", "warning"] = "note" if lead.value[0] > 0 else "warning"
+        return Finding("no_reward_signal", level, lead.name, lead.step_at(0), text)
     if curve := _of_training(found, "equal-reward share"):
         share, what = float(_last_half(curve).mean()), "prompts"
     elif curve := _of_training(found, "reward", "std"):

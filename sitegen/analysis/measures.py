@@ -80,7 +80,7 @@ MEASURES = (
     Measure("top-1 accuracy", "score", "max", "top1 acc1 prec1 top1_acc top1_accuracy acc_top1"),
     Measure("F1", "score", "max", "f1 fscore f_score fmeasure f_measure"),
     Measure("accuracy", "score", "max", "accuracy acc"),
-    Measure("balanced accuracy", "score", "max", "bacc balanced_accuracy balanced_acc"),
+    Measure("balanced accuracy", "score", "max", "bacc bal_acc balanced_accuracy balanced_acc"),
     Measure("normalised accuracy", "score", "max", "acc_norm"),
     Measure("exact match", "score", "max", "em exact exact_match"),
     Measure("pass rate", "score", "max", "pass# pass_at pass_rate"),

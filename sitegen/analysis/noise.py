@@ -20,6 +20,12 @@ def noise(finite: Floats) -> float:
     return median(bends) / 1.652
 
 
+def scatter(finite: Floats) -> float:
+    """Returns the jitter with its outliers, for returns, where a failed episode is ordinary."""
+    steps = np.diff(finite)
+    return float(np.sqrt(np.square(steps).mean() / 2))
+
+
 def recent(finite: Floats) -> Floats:
     """Returns the last tenth of the points."""
     return finite[-max(1, len(finite) // 10) :]

@@ -47,8 +47,6 @@ class Headline:
     last: Point
     score: Score
     quantity: str  # equal where values can be compared, however the trainers spell the metric
-    recent_mean: float | None = None  # set when noise makes the best or last point misleading
-    recent_count: int = 0  # how many points that mean covers
     diverged: bool = False  # the run diverged, so it has no score
     diverged_metric: str | None = None  # the one that did; the headline's values may be sound
 

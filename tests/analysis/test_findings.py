@@ -182,3 +182,14 @@ def test_overfitting_shows_through_a_jumpy_validation_loss():
     jumpy = np.random.default_rng(1).uniform(2.6, 6, 20)
     finding = only({"loss": FALLING[::4], "val_loss": [2.3, 2.2, 2.1, 2, 1.9, *jumpy]})
     assert brief(finding) == ("overfit", "warning", "val_loss", 5)
+
+
+def test_a_few_failed_episodes_are_no_decline():
+    returns = np.full(150, 1000.0)
+    returns[[40, 70, 100, 141, 146]] = 100
+    assert card_of({"return": returns}).findings == []
+
+
+def test_a_constant_positive_return_may_be_the_maximum():
+    assert only({"return": [500] * 10}).level == "note"
+    assert only({"return": [-200] * 10}).level == "warning"
