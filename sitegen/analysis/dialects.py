@@ -15,6 +15,7 @@ from sitegen.readers.common import dialects
 from sitegen.readers.dialect import Dialect
 from sitegen.readers.huggingface import metrics as huggingface
 from sitegen.readers.lerobot import metrics as lerobot
+from sitegen.readers.printed import trainers as printed
 
 Spoken = tuple[Dialect, ...]
 
@@ -23,6 +24,7 @@ DIALECTS = (
     *lerobot.DIALECTS,
     *ultralytics_metrics.DIALECTS,
     *dialects.DIALECTS,
+    *printed.DIALECTS,
 )
 
 

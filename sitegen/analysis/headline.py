@@ -95,18 +95,14 @@ def _moves(curve: Curve) -> bool:
     return bool(curve.value[0] != curve.value[-1] or (curve.value != curve.value[0]).any())
 
 
-def rank(curve: Curve) -> tuple[int, int, int, int, int, int, str]:
+def rank(curve: Curve) -> tuple[int | str, ...]:
     """Returns a key that sorts metrics from the most to the least telling."""
-    meaning = curve.meaning
-    return (
-        _STANDING[_standing(curve)],
-        curve.lead or 0,
-        len(meaning.qualifiers & _SIDE_FIGURE) + curve.name.endswith("_step"),
-        PLACE[meaning.measure],
-        len(meaning.qualifiers),
-        len(curve.name),
-        curve.name,
-    )
+    meaning, name = curve.meaning, curve.name
+    place = _STANDING[_standing(curve)], curve.lead or 0
+    measure = len(meaning.qualifiers & _SIDE_FIGURE), PLACE[meaning.measure]
+    # Of one measure, the plainest name wins, and an epoch's mean beats the values of its steps.
+    by_step = name.endswith("_step") - name.endswith("_epoch")
+    return *place, *measure, len(meaning.qualifiers), by_step, len(name), name
 
 
 def _standing(curve: Curve) -> str:

@@ -21,6 +21,7 @@ def quantity(name, **others):
         ["eval_rougeL", "eval_rouge1", "eval_gen_len"],
         ["losses/value_loss", "losses/clipfrac", "losses/approx_kl", "losses/entropy"],
         ["train_loss_epoch", "train_loss_step"],
+        ["loss_epoch", "loss"],
     ],
 )
 def test_the_first_name_is_the_headline(names):
