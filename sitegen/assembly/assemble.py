@@ -40,11 +40,13 @@ def assemble(parts: Sequence[Part], claimed_formats: Sequence[str]) -> Run:
     if clock != "elapsed" and origin > _YEAR_2000:
         run.started = iso_time(origin, zone_known=clock == "utc")
     main = attempts[main_attempt(run)] if attempts else None
-    current = [part for part in parts if not part.series or (main and part in main.parts)]
+    counted = set(main.parts).difference(main.set_aside) if main else set()
+    current = [part for part in parts if not part.series or part in counted]
     if main and len(attempts) > 1:
         _correct_ends(current, main, attempts)
     _add_facts(run, parts, current)
-    run.duration = _duration(main, current)
+    others = {part for attempt in attempts if attempt is not main for part in attempt.parts}
+    run.duration = _duration(main, [part for part in current if part not in others])
     run.checkpoints = list_checkpoints(parts, attempts, run)
     return run
 

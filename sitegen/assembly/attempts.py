@@ -20,6 +20,7 @@ class Attempt:
 
     series: dict[str, Series]
     parts: list[Part]  # those with points in it
+    set_aside: list[Part] = field(default_factory=list)  # those whose points are all superseded
     precision: dict[str, Precisions] = field(default_factory=dict)  # of what other logs added to
     spans: list[tuple[float, float]] = field(default_factory=list)  # when it was running
     turns: dict[int, int] = field(default_factory=dict)  # its turn in each log that has an order
@@ -93,8 +94,11 @@ def _cut(
         own = [(line, slice(a, b)) for line, a, b in zip(lines, first, last, strict=True) if a < b]
         used = {launch for line, at in own for launch in np.unique(line.launch[at]).tolist()}
         if own:
+            live = (line.launch[at][~line.series.superseded[at]] for line, at in own)
+            idle = used.difference(*(np.unique(launches).tolist() for launches in live))
             series_by_name = {line.name: select(line.series, at) for line, at in own}
-            yield Attempt(series_by_name, [parts[launch] for launch in sorted(used)])
+            launched, set_aside = ([parts[at] for at in sorted(one)] for one in (used, idle))
+            yield Attempt(series_by_name, launched, set_aside)
 
 
 def _places(part: Part) -> dict[str, Floats]:

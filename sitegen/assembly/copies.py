@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 from sitegen.assembly.points import concatenate, described_by, select
 from sitegen.model import Floats, Series
 from sitegen.readers.api import Precision
+from sitegen.readers.common.rounding import rounding_error
 from sitegen.same_value import same_value
 
 AGREEMENT = 0.75  # the share of their common points that two copies have alike
+_COARSEST = 0.0051  # two decimal places
 Precisions = NDArray[np.int8]  # a `Precision` for each point
 _Indices = NDArray[np.intp]
 
@@ -48,7 +50,13 @@ def _extent(copy: Copy) -> tuple[int, bool]:
 
 def _alike(one: Copy, here: _Indices, other: Copy, there: _Indices) -> NDArray[np.bool_]:
     rounded = np.minimum(one.precision[here], other.precision[there]) == Precision.ROUNDED
-    return same_value(one.series.value[here], other.series.value[there], rounded)
+    a, b = one.series.value[here], other.series.value[there]
+    alike = same_value(a, b, rounded)
+    if rounded.any() and not alike.all():  # a script may print fewer digits than most
+        error = np.minimum(np.maximum(rounding_error(a), rounding_error(b)), _COARSEST)
+        with np.errstate(invalid="ignore"):
+            alike |= rounded & (np.abs(a - b) <= error)
+    return alike
 
 
 def _common(one: Series, other: Series) -> tuple[_Indices, _Indices]:

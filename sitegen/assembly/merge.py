@@ -1,15 +1,11 @@
 """One training stored in several logs: pairing their attempts, and showing each series once."""
 
-import re
-from collections.abc import Iterator
-
 import numpy as np
 
 from sitegen.assembly.attempts import Attempt
 from sitegen.assembly.copies import AGREEMENT, agreement, is_same_series, join
-from sitegen.model import Floats
+from sitegen.assembly.namesakes import METRICS_COMPARED, count_alike, namesakes, varies
 
-_METRICS_COMPARED = 20
 _LAUNCH_SLACK = 5.0  # seconds by which the logs of one launch may open apart
 
 
@@ -20,6 +16,7 @@ def merge_logs(logs: list[list[Attempt]]) -> tuple[list[Attempt], bool]:
         if all(part.ordered for attempt in attempts for part in attempt.parts):
             for turn, attempt in enumerate(attempts):
                 attempt.turns = {index: turn}
+        count_alike(merged, attempts)
         partners = _pair(merged, attempts)
         for attempt in attempts:
             if attempt in partners:
@@ -59,39 +56,22 @@ def _pair(known: list[Attempt], new: list[Attempt]) -> dict[Attempt, Attempt]:
 def _likeness(a: Attempt, b: Attempt) -> tuple[float, float] | None:
     """How well their values agree, and then their lengths. None if nothing can be compared."""
     shares, fits = [], []
-    for theirs, ours in _namesakes(a, b):
+    for theirs, ours in namesakes(a, b):
         one, other = a.series[ours], b.series[theirs]
         share = agreement(a.copy_of(ours), b.copy_of(theirs))
         lengths = len(one.value), len(other.value)
-        if share is not None and (share < 1 or min(lengths) == 1 or _varies(one.value)):
+        if share is not None and (share < 1 or min(lengths) == 1 or varies(one.value)):
             shares.append(share)
             fits.append(min(lengths) / max(lengths))
-        if len(shares) == _METRICS_COMPARED:
+        if len(shares) == METRICS_COMPARED:
             break
     return (float(np.mean(shares)), float(np.mean(fits))) if shares else None
 
 
-def _varies(values: Floats) -> bool:
-    return bool((values != values[0]).any())
-
-
-def _namesakes(a: Attempt, b: Attempt) -> Iterator[tuple[str, str]]:
-    """Loggers respell names: `eval_loss` as `eval/loss`, `loss` as `train/loss`."""
-    spellings = {_letters(name): name for name in a.series if name not in b.series}
-    for name in b.series:
-        ours = name if name in a.series else spellings.get(_letters(name))
-        if ours is not None:
-            yield name, ours
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.removeprefix("train/"))
-
-
 def _absorb(into: Attempt, other: Attempt) -> None:
-    namesakes = dict(_namesakes(into, other))
+    spellings = dict(namesakes(into, other))
     for name in other.series:
-        copy, ours = other.copy_of(name), namesakes.get(name)
+        copy, ours = other.copy_of(name), spellings.get(name)
         if ours and is_same_series(into.copy_of(ours), copy):
             name, copy = ours, join(into.copy_of(ours), copy)
         else:

@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from sitegen.assembly.assemble import assemble
+from sitegen.assembly.beside import read_beside
 from sitegen.assembly.labels import add_labels, add_notes
+from sitegen.assembly.members import read_members
 from sitegen.discovery.ids import make_id, spelling, split_path
 from sitegen.discovery.records import read_record
 from sitegen.discovery.source import RECORD, Source
-from sitegen.model import Problem, Run, SourceFile
+from sitegen.model import Run
 from sitegen.readers.api import Files, Part
-from sitegen.readers.common.weights import read_weights
-from sitegen.readers.registry import FORMATS
 from sitegen.settings import Settings
 
 
@@ -33,36 +33,30 @@ def read_source(source: Source, settings: Settings) -> dict[str, Run]:
         run.id = make_id(source.prefix + split_path(run.id) if run.id else path, settings)
         run.labels.path = spelling(spelled, run.id, settings)
         aliases = (make_id(split_path(alias), settings) for alias in run.labels.aliases)
+        former = (make_id(one + split_path(key), settings) for one in source.former_paths)
         run.labels.aliases = [
-            alias for alias in dict.fromkeys(aliases) if alias not in ("", run.id)
+            alias for alias in dict.fromkeys([*aliases, *former]) if alias not in ("", run.id)
         ]
         by_path["/".join(path)] = run
     return by_path
 
 
 def _read_formats(source: Source) -> dict[str, Run]:
+    reading = read_members(source)
     parts: dict[str, list[Part]] = defaultdict(list)
-    problems: list[Problem] = []
-    sources = []
-    for kind in FORMATS:
-        if names := source.files.get(kind.name):
-            files = Files(
-                Path(source.folder), names, source.run_key, problems, source.line_patterns
-            )
-            with Files(files.folder, names, problems=problems).reading(names[0]):
-                for part in kind.read(files):
-                    part.format = part.format or kind.name
-                    parts[part.key].append(part)
-            sources += [SourceFile(name, kind.name) for name in sorted(files.opened)]
-    if not parts:
+    for part in reading.parts:
+        parts[part.key].append(part)
+    if not parts and not any(member.without for member in source.members):
         parts[""] = []
-    if source.weights and "" in parts:
-        saves = read_weights(Files(Path(source.folder), source.weights))
-        parts[""].append(Part(checkpoints=saves))
-    runs = {key: assemble(own, list(source.files)) for key, own in parts.items()}
+    if "" in parts:
+        facts, sources = read_beside(source, parts[""])
+        parts[""].append(facts)
+        reading.sources += sources
+    formats = list(source.files)
+    runs = {key: assemble(own, formats) for key, own in parts.items()}
     for run in runs.values():
-        run.sources = list(sources)
-        distinct = {(each.file, each.message): each for each in problems + run.problems}
+        run.sources = list(reading.sources)
+        distinct = {(each.file, each.message): each for each in reading.problems + run.problems}
         run.problems = [replace(problem) for problem in distinct.values()]
     return runs
 

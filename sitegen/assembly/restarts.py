@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.model import Floats, Series
+from sitegen.model import FALSE_START, Floats, Series
 
 # These are logged again after a fit, at the best checkpoint's step or at 0, so they prove nothing.
 _AFTER_THE_FIT = re.compile(
@@ -96,7 +96,10 @@ def fresh_starts(lines: list[Line], stated: dict[float, str]) -> Iterator[tuple[
         pairs = list(zip(lines, cuts, strict=True))
         votes = [(line, cut) for line, cut in pairs if id(line) in voters]
         verdict = stated[place] if index < 0 else _judge(votes, pairs)
-        if verdict == "resume":
+        if verdict == "resume" and (stop := _given_up_at(votes)) is not None:
+            for line, cut in pairs:
+                _set_aside(line, cut, max(cut, int(np.searchsorted(line.place, stop))))
+        elif verdict == "resume":
             _supersede(votes, pairs)
         for line, cut in pairs:
             line.settled = cut if verdict or line.goes_back(cut) else line.settled
@@ -138,6 +141,32 @@ def _judge(votes: _Cuts, everyone: _Cuts) -> str | None:
     else:  # one stray point is no resume, which goes over the same steps again
         restarted = fresh or (following is not None and new <= following <= high)
     return ("fresh" if fresh else "resume") if restarted else None
+
+
+def _given_up_at(votes: _Cuts) -> float | None:
+    """The place at which a resume ended, if it redid only a false start's share of the steps."""
+    if not (densest := _densest_going_back(votes)):
+        return None
+    lead, cut = densest
+    next_launch = int(np.searchsorted(lead.launch, lead.launch[cut], "right"))
+    end = min([next_launch, *lead.drops[bisect_right(lead.drops, cut) :][:1]])
+    kept = lead.axis[lead.begun : cut][~lead.series.superseded[lead.begun : cut]]
+    resumed_at, reached = lead.axis[cut], lead.axis[cut:end].max()
+    redone = np.count_nonzero((kept >= resumed_at) & (kept <= reached))
+    if redone >= FALSE_START * np.count_nonzero(kept >= resumed_at):
+        return None
+    if end == len(lead.axis):
+        return np.inf
+    went_on_from_it = reached < lead.axis[end] <= reached + np.diff(kept[-2:]).sum()
+    return None if went_on_from_it else float(lead.place[end])
+
+
+def _set_aside(line: Line, start: int, stop: int) -> None:
+    """Marks a given-up resume's points. What follows them resumes the training before them."""
+    line.series.superseded[start:stop] = True
+    if stop < len(line.axis) and line.axis.min() < line.axis.max():
+        before = slice(line.begun, start)
+        line.series.superseded[before] |= line.axis[before] >= line.axis[stop]
 
 
 def _supersede(votes: _Cuts, everyone: _Cuts) -> None:

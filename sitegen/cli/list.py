@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+import glob
+import os
 from typing import TYPE_CHECKING
 
 import click
@@ -10,6 +12,8 @@ from sitegen.settings import Settings
 
 if TYPE_CHECKING:
     from sitegen.analysis.results import Card
+    from sitegen.comparison.results import Results
+    from sitegen.discovery.discover import Discovery
 
 
 @click.command("list")
@@ -19,33 +23,66 @@ if TYPE_CHECKING:
 def command(settings: Settings, as_json: bool, skipped: bool) -> None:
     """Show what would be published."""
     from sitegen import pipeline
-    from sitegen.analysis.analyse import catalogue
-    from sitegen.discovery.discover import discover
+    from sitegen.comparison.compare import catalogue, compare
+    from sitegen.discovery.opening import discovering
     from sitegen.store.strict_json import strict_json
 
-    found = discover(settings)
-    for file in found.skipped if skipped else ():
-        click.echo(f"Skipped {click.format_filename(file.path)}: {file.reason}", err=as_json)
-    with progress_bar() as progress:
-        collection = pipeline.collect(settings, found=found, progress=progress)
-        cards = collection.cards()
+    with discovering(settings) as found:
+        for line in _skipped_lines(found) if skipped else ():
+            click.echo(line, err=as_json)
+        with progress_bar() as progress:
+            collection = pipeline.collect(settings, found=found, progress=progress)
+            cards = collection.cards()
     for warning in collection.warnings(cards):
         print_warning(warning)
-    click.echo(strict_json(catalogue(cards)) if as_json else _table(cards))
+    results = compare(cards, settings)
+    click.echo(strict_json(catalogue(results)) if as_json else _table(cards, results))
 
 
-def _table(cards: list[Card]) -> str:
-    rows = [("RUN", "TRAINER", "STATUS", "HEADLINE", "BEST", "LAST"), *map(_row, cards)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+def _skipped_lines(found: Discovery) -> list[str]:
+    """A line for each file in no run. Likely logs are first, with how to read them."""
+    from sitegen.discovery.discover import UNREAD
+    from sitegen.discovery.unread import look_closer
+
+    logs, lost, others = [], [], []
+    for path, reason, is_loss in found.skipped:
+        closer, pattern = look_closer(path) if is_loss or reason == UNREAD else ("", "")
+        shown = click.format_filename(path)
+        if pattern:
+            logs += [
+                f"Skipped {shown}: it looks like a log. To read it, put this in sitegen.yml:",
+                "  logs:",
+                f"    - files: {_quoted(glob.escape(os.path.basename(shown)))}",
+                f"      pattern: {_quoted(pattern)}",
+            ]
+        else:
+            (lost if is_loss else others).append(f"Skipped {shown}: {closer or reason}")
+    return logs + lost + others
+
+
+def _quoted(text: str) -> str:
+    printable = "".join(letter if letter.isprintable() else "." for letter in text)
+    return "'{}'".format(printable.replace("'", "''"))
+
+
+def _table(cards: list[Card], results: Results) -> str:
+    rows = [("RUN", "TRAINER", "STATUS", "HEADLINE", "SCORE", "BEST", "LAST"), *map(_row, cards)]
+    entries = [results.entry_of(card.id) for card in cards]
+    if any(entry.task for entry in entries):
+        labels = [("TASK", "METHOD"), *((one.task or "", one.method or "") for one in entries)]
+        rows = [(*row, *own) for row, own in zip(rows, labels, strict=True)]
+    cells = [["".join(filter(str.isprintable, cell)) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
 
 def _row(card: Card) -> tuple[str, ...]:
     from sitegen.analysis.formatting import MISSING, number
 
-    result = (MISSING,) * 3
+    result = (MISSING,) * 4
     if headline := card.headline:
         best = number(headline.best.value if headline.best else None)
-        last = "diverged" if headline.diverged else number(headline.last.value)
-        result = ("".join(filter(str.isprintable, headline.metric)), best, last)
+        diverged = headline.diverged_metric == headline.metric
+        last = "diverged" if diverged else number(headline.last.value)
+        result = (headline.metric, number(headline.score.value), best, last)
     return (card.id, card.trainer, card.status, *result)

@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
 
-from sitegen.decode.text import is_lfs_pointer
+from sitegen.discovery.annotations import Annotations
+from sitegen.discovery.unread import is_named_like_a_log, loss_of
 from sitegen.discovery.walk import Skipped
 from sitegen.readers.api import Claim, Format, Refusal
 from sitegen.readers.common.tree import PEEK_BYTES, File, Folder, name_matcher
@@ -15,8 +16,14 @@ _TEXT_NAME = re.compile(
     r"|(txt|text|log|log\.json|out|err|stdout|stderr|[oe]?\d+))",
     re.IGNORECASE | re.DOTALL,
 )
-_CONSOLE_PEEK_BYTES = 8 * PEEK_BYTES  # chatter or settings come before the first row
-_LOG_WORD = re.compile(r"log|metric|histor|progress|result|train|loss", re.IGNORECASE)
+_NEVER_A_LOG = re.compile(
+    r"(?:.*tokenizer|.*vocab|merges|special_tokens|added_tokens|package|requirements|LICENSE).*"
+    r"|.*(?:config|\.index)\.json|Makefile|Dockerfile|CMakeLists\.txt"
+)
+_WINDOW = 8 * PEEK_BYTES  # chatter or settings come before the first row
+_LOG_WINDOWS, _TEXT_WINDOWS = 128, 8
+_TABLES = (".csv", ".tsv", ".jsonl", ".ndjson")
+_MAY_BE_A_LOG = re.compile(r"train|out|job|run|exp|seed|trial", re.IGNORECASE)
 _WILDCARD = re.compile(r"[*?]|\[.*?\]")
 _SERIAL_NUMBER = re.compile(r"[a-f]*+\d[0-9a-f]*")
 # Opening every file of a data set would take longer than the whole build.
@@ -79,42 +86,68 @@ def take(files: Iterable[File]) -> list[File]:
     return taken
 
 
+def claim_by_pattern(
+    folders: Sequence[Folder], formats: Sequence[Format], annotations: Annotations
+) -> Iterator[tuple[Format, Claim]]:
+    """The files for which a settings file gives a line pattern are printed logs."""
+    for kind in (kind for kind in formats if kind.name == "printed"):
+        for file in [File(folder, name) for folder in folders for name in sorted(folder.free)]:
+            if annotations.line_pattern(file) and take([file]):
+                yield kind, Claim(file.folder, [file], key=file.name)
+
+
 def claim_by_content(
     folders: Sequence[Folder], formats: Sequence[Format], skipped: list[Skipped]
 ) -> Iterator[tuple[Format, Claim]]:
-    """Logs that were copied out of their folder and renamed."""
+    """Logs that no layout accounts for: a script's own, or one that was copied and renamed."""
     tests = [(kind, kind.recognises) for kind in formats if kind.recognises]
     misses: Counter[str] = Counter()
     for folder in folders:
         for name in sorted(folder.free):
-            if not (text_name := _TEXT_NAME.fullmatch(name)):
+            if not (text_name := _TEXT_NAME.fullmatch(name)) or _NEVER_A_LOG.fullmatch(name):
                 continue
-            file = File(folder, name)
-            likenesses = _likenesses(file)
-            if max(map(misses.__getitem__, likenesses)) >= _DATA_SET_MISSES:
+            file, log_name = File(folder, name), is_named_like_a_log(name)
+            likenesses = () if log_name or _MAY_BE_A_LOG.search(name) else _likenesses(file)
+            if any(misses[likeness] >= _DATA_SET_MISSES for likeness in likenesses):
                 folder.free.remove(name)
                 skipped.append(Skipped(file.path, "it is one of many like it, as in a data set"))
                 continue
-            head = file.peek(_CONSOLE_PEEK_BYTES if text_name[1] else PEEK_BYTES)
-            if kind := _recognise(name, head, tests):
+            is_table = name.endswith(_TABLES)
+            head = file.rows() if is_table else file.lines(_WINDOW if text_name[1] else PEEK_BYTES)
+            kind = _recognise(name, head, tests)
+            if not kind and text_name[1] and len(head) >= _WINDOW // 2 - 1:
+                found = (_recognise(name, window, tests) for window in _windows(file, log_name))
+                kind = next(filter(None, found), None)
+            if kind:
                 yield kind, Claim(folder, take([file]), key=name)
                 misses.subtract(dict.fromkeys(likenesses, 10 * _DATA_SET_MISSES))
-            elif is_lfs_pointer(head):
+                continue
+            for likeness in likenesses:
+                misses[likeness] += 1
+            if loss := loss_of(file, head, log_name):
                 folder.free.remove(name)
-                skipped.append(Skipped(file.path, "it is a Git LFS pointer; run `git lfs pull`"))
-            else:
-                misses.update(likenesses)
+                skipped.append(loss)
 
 
-def _likenesses(file: File) -> list[str]:
+def _windows(file: File, log_name: bool) -> Iterator[bytes]:
+    """The stretches after a console log's head: all of them, or of a huge log an even sample."""
+    stride, last = _WINDOW - PEEK_BYTES, file.size() - _WINDOW  # they overlap
+    if log_name:
+        stride = max(stride, last // _LOG_WINDOWS)
+    offsets = [*range(stride, last, stride), last] if last > 0 else []
+    return (file.lines(_WINDOW, at) for at in offsets[: None if log_name else _TEXT_WINDOWS])
+
+
+def _likenesses(file: File) -> tuple[str, ...]:
     """The sets that a file may be one of: those named like it, and its folder's of its type."""
     shape = _SERIAL_NUMBER.sub("0", file.name)
-    if _LOG_WORD.search(file.name):
-        return [f"{file.folder.path}/{shape}"]
-    return [shape, f"{file.folder.path}/*.{shape.rpartition('.')[2]}"]
+    return shape, f"{file.folder.path}/*.{shape.rpartition('.')[2]}"
 
 
 def _recognise(
     name: str, head: bytes, tests: Iterable[tuple[Format, Callable[[str, bytes], bool]]]
 ) -> Format | None:
-    return next((kind for kind, recognises in tests if head and recognises(name, head)), None)
+    for kind, recognises in tests if head else ():
+        if recognises(name, head):
+            return kind
+    return None

@@ -1,69 +1,66 @@
-"""Finding the runs below RUNS, and a reason for every file that is passed over."""
+"""Finds the runs below RUNS, and a reason for every file that is passed over."""
 
-import contextlib
 import os
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from sitegen.discovery import records
 from sitegen.discovery.annotations import Annotations
-from sitegen.discovery.claims import claim_by_content, claim_by_name, take
+from sitegen.discovery.beside import Beside, files_beside
+from sitegen.discovery.claims import claim_by_content, claim_by_name, claim_by_pattern
+from sitegen.discovery.finds import Find
 from sitegen.discovery.ids import is_selected, make_id, matches_any, split_path
-from sitegen.discovery.source import RECORD, Source
+from sitegen.discovery.joins import runs_of
+from sitegen.discovery.names import in_order
+from sitegen.discovery.selection import may_be_selected
+from sitegen.discovery.source import Member, Source
 from sitegen.discovery.walk import SITE_MARKER, Skipped, Walker
 from sitegen.errors import SitegenError
 from sitegen.model import Problem
 from sitegen.places import name_and_place
-from sitegen.readers.api import Claim, Format
 from sitegen.readers.common.tree import File, Folder
-from sitegen.readers.common.weights import is_weights, models_among
+from sitegen.readers.common.weights import is_weights
 from sitegen.readers.registry import FORMATS
 from sitegen.settings import Settings
+from sitegen.settings_file import FILE_NAMES
 
 __all__ = ["Discovery", "Skipped", "Source", "discover"]
 
-_WEIGHTS_DEPTH = 3
-_Place = tuple[Folder, str]  # a run's folder and key
-_Claimed = list[tuple[Format, Claim]]
+UNREAD = "no format reads it"
 
 
-@dataclass(slots=True)
+@dataclass
 class Discovery:
+    """The sources of the runs, and what became of everything else."""
+
     sources: list[Source] = field(default_factory=list)
-    skipped: list[Skipped] = field(default_factory=list)
     excluded: list[Source] = field(default_factory=list)  # by their paths alone
     problems: list[Problem] = field(default_factory=list)  # of files that are in no run
+    refused: list[Skipped] = field(default_factory=list)
+    folders: list[Folder] = field(default_factory=list)
+
+    @cached_property
+    def skipped(self) -> list[Skipped]:
+        """Every file and folder that is in no run, by path."""
+        unread = (File(folder, name) for folder in self.folders for name in folder.free)
+        return sorted([*self.refused, *(Skipped(file.path, UNREAD) for file in unread)])
 
 
 def discover(settings: Settings, skip: Sequence[Path] = ()) -> Discovery:
-    """`skip` holds folders that are being written, such as the site."""
+    """Walks each RUNS argument. `skip` holds folders that are being written, such as the site."""
     walker = Walker(skip)
-    found = Discovery(skipped=walker.skipped)
+    found = Discovery(refused=walker.skipped)
     annotations = Annotations(settings.project)
     for argument in dict.fromkeys(settings.runs):
         prefix, path = split_argument(argument)
-        runs = _runs_in_folder(walker, path) if os.path.isdir(path) else _lone_file(walker, path)
-        runs_in = Counter(folder for folder, _ in runs)
-        for (folder, key), claims in runs.items():
-            source = _source(folder, key, claims, prefix, settings)
-            files = [file for _, claim in claims for file in claim.files]
-            annotations.attach(source, folder, files, runs_in)
-            if not key or runs_in[folder] == 1:
-                weights = take(_weights(folder, runs_in))
-                source.weights = [_relative(file, folder) for file in weights]
-            if _may_be_selected(source, claims, settings):
-                found.sources.append(source)
-            else:
-                found.excluded.append(source)
-                where = os.path.join(folder.path, key) if key else folder.path
-                found.skipped.append(Skipped(where, "--include or --exclude leaves it out"))
-        for folder in runs.folders:
-            reason = "no format reads it"
-            found.skipped += [Skipped(File(folder, name).path, reason) for name in folder.free]
+        known = len(found.refused)
+        root = walker.walk(path) if os.path.isdir(path) else _folder_of_lone_file(path)
+        _add_runs(found, root, prefix, settings, annotations)
+        found.problems += _losses(found.refused[known:], root, prefix, settings)
     found.sources.sort(key=lambda source: (source.id, source.key))
-    found.skipped.sort()
     return found
 
 
@@ -73,85 +70,101 @@ def split_argument(argument: str) -> tuple[list[str], str]:
     return split_path(name), place
 
 
-class _Runs(defaultdict[_Place, _Claimed]):
-    """The claims of each run in one tree."""
-
-    def __init__(self, root: Folder) -> None:
-        super().__init__(list)
-        self.folders = list(root.walk())
-
-
-def _runs_in_folder(walker: Walker, path: str) -> _Runs:
-    runs = _Runs(walker.walk(path))
-    is_site = os.path.exists(os.path.join(path, SITE_MARKER))
-    claims = _claims(runs.folders, () if is_site else FORMATS, walker.skipped)
-    hosts = {claim.folder for _, claim in claims if not claim.key and not claim.joins}
-    for kind, claim in claims:
-        joined = claim.joins is not None and claim.joins in hosts
-        place = (claim.joins, "") if claim.joins and joined else (claim.folder, claim.key)
-        runs[place].append((kind, claim))
-    return runs
-
-
-def _lone_file(walker: Walker, path: str) -> _Runs:
+def _folder_of_lone_file(path: str) -> Folder:
+    """A nameless folder that holds only this file."""
     parent, name = os.path.split(path)
     if not os.path.isfile(path):
         raise SitegenError(f"{path} is neither a folder nor a regular file.")
-    folder = Folder(parent or os.curdir, "", names=frozenset([name]), free={name})
-    runs = _Runs(folder)
-    for claimed in _claims(runs.folders, FORMATS, walker.skipped):
-        runs[folder, name].append(claimed)
-    return runs
+    return Folder(parent or os.curdir, "", names=frozenset([name]), free={name})
 
 
-def _claims(folders: list[Folder], formats: Sequence[Format], skipped: list[Skipped]) -> _Claimed:
-    by_name = list(claim_by_name(folders, [records.FORMAT, *formats], skipped))
-    return by_name + list(claim_by_content(folders, formats, skipped) if formats else ())
+def _add_runs(
+    found: Discovery, root: Folder, prefix: list[str], settings: Settings, annotations: Annotations
+) -> None:
+    folders = list(root.walk())
+    found.folders += folders
+    is_site = bool(root.name) and os.path.exists(os.path.join(root.path, SITE_MARKER))
+    formats = () if is_site else FORMATS
+    has_patterns = (settings.project and settings.project.logs) or any(
+        not folder.names.isdisjoint(FILE_NAMES) for folder in folders
+    )
+    claims = list(claim_by_pattern(folders, formats, annotations)) if has_patterns else []
+    patterns = {
+        claim.files[0].path: annotations.line_pattern(claim.files[0]) for _, claim in claims
+    }
+    claims += claim_by_name(folders, [records.FORMAT, *formats], found.refused)
+    claims += claim_by_content(folders, formats, found.refused) if formats else ()
+    if len(root.names) == 1 and not root.name:
+        runs = [Find(root, next(iter(root.names)), claims)] if claims else []
+    else:
+        runs = runs_of(claims, found.refused)
+    runs_in = Counter(run.folder for run in runs)
+    for run, beside in files_beside(runs, folders).items():
+        source = _source(run, beside, prefix, settings, patterns)
+        annotations.attach(source, run.folder, run.files, runs_in)
+        if may_be_selected(source, run, settings):
+            found.sources.append(source)
+        else:
+            found.excluded.append(source)
+            where = os.path.join(run.folder.path, run.key) if run.key else run.folder.path
+            found.refused.append(Skipped(where, "--include or --exclude leaves it out"))
 
 
 def _source(
-    folder: Folder, key: str, claims: _Claimed, prefix: list[str], settings: Settings
+    run: Find,
+    beside: Beside,
+    prefix: list[str],
+    settings: Settings,
+    patterns: dict[str, str | None],
 ) -> Source:
-    path = _names_between(None, folder) + split_path(key)
-    run_id = make_id(prefix + (path or [folder.name]), settings)
-    source = Source(run_id, os.path.abspath(folder.path), prefix, path, key)
-    for kind, claim in claims:
-        names = source.files.setdefault(kind.name, [])
-        for file in claim.files:
-            names.append(_relative(file, folder))
-            if not is_weights(file.name):
-                with contextlib.suppress(OSError):  # reading it will say what is wrong
-                    source.size += os.path.getsize(file.path)
-    for names in source.files.values():
-        names.sort()
+    folder = run.folder
+    run_id = make_id(prefix + (run.path or [folder.name]), settings)
+    source = Source(run_id, os.path.abspath(folder.path), prefix, run.path, run.key)
+    source.settings, source.results, source.weights = (
+        [_relative(file, folder) for file in files]
+        for files in (beside.settings, beside.results, beside.weights)
+    )
+    guests = sorted(run.everyone()[1:], key=lambda find: in_order("/".join(find.path)))
+    for find in (run, *guests):
+        names = make_id(prefix + find.path, settings), "/".join(prefix + find.path)
+        if find is not run and matches_any(settings.exclude, *names):
+            continue
+        member = Member(find.path, _relative(File(find.folder, ""), folder), find.key)
+        member.split, member.line = find.split, find.line
+        member.only, member.without = find.inner, find.without
+        for kind, claim in () if find.is_copy else find.claims:
+            for file in claim.files:
+                name = _relative(file, find.folder)
+                member.files.setdefault(kind.name, []).append(name)
+                source.size += 0 if is_weights(name) else find.logs.get(file) or file.size()
+                if patterns and (pattern := patterns.get(file.path)):
+                    source.line_patterns[member.folder + name] = pattern
+        for names_of_format in member.files.values():
+            names_of_format.sort()
+        source.members.append(member)
     return source
 
 
-def _names_between(top: Folder | None, folder: Folder) -> list[str]:
-    names = []
-    while folder is not top and folder.parent:
-        names.append(folder.name)
-        folder = folder.parent
-    return names[::-1]
-
-
 def _relative(file: File, folder: Folder) -> str:
-    names = _names_between(folder, file.folder)
-    if os.path.join(folder.path, *names) != file.folder.path:  # it lies outside the run's folder
-        return Path(os.path.relpath(file.path, folder.path)).as_posix()
-    return "/".join([*names, file.name])
+    """The file's path from the folder, with forward slashes."""
+    names = [file.name]
+    at: Folder | None = file.folder
+    while at and at is not folder:
+        names.append(at.name)
+        at = at.parent
+    if at is None and folder.parent:
+        return f"../{_relative(file, folder.parent)}"
+    return "/".join(reversed(names))
 
 
-def _weights(folder: Folder, runs_in: Counter[Folder], below: str = "") -> Iterator[File]:
-    if folder.free:
-        yield from (File(folder, name) for name in models_among(below, folder.free))
-    for name, child in folder.children.items():
-        if below.count("/") < _WEIGHTS_DEPTH and child not in runs_in:
-            yield from _weights(child, runs_in, f"{below}/{name}")
-
-
-def _may_be_selected(source: Source, claims: _Claimed, settings: Settings) -> bool:
-    """Spare the reading where the path alone decides."""
-    if source.declared_ids or RECORD in source.files or any(claim.several for _, claim in claims):
-        return not (source.path and matches_any(settings.exclude, *source.names))
-    return is_selected(settings, *source.names)
+def _losses(
+    skipped: list[Skipped], root: Folder, prefix: list[str], settings: Settings
+) -> list[Problem]:
+    """The problems for what may be a run but could not be read, unless it is not wanted."""
+    problems = []
+    for lost in sorted(one for one in skipped if one.is_loss):
+        path = Path(os.path.relpath(lost.path, root.path)).parts
+        if is_selected(settings, "/".join([*prefix, *path])):
+            sentence = f"{lost.reason[0].upper()}{lost.reason[1:]}."
+            problems.append(Problem(Path(lost.path).as_posix(), sentence))
+    return problems

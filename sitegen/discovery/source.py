@@ -21,6 +21,20 @@ class AppliedLayer:
 
 
 @dataclass(slots=True)
+class Member:
+    """The logs of a run that lie in one place, which would be a run if they lay alone."""
+
+    path: list[str]  # below RUNS; the id that it makes redirects to the run's
+    folder: str  # from the source's folder, ending in a slash unless it is empty
+    key: str = ""
+    files: dict[str, list[str]] = field(default_factory=dict)  # by format; from `folder`
+    split: str = ""  # the word that tells its metrics from the other members'
+    line: str = ""  # members with the same word are launches that follow one another
+    only: str = ""  # of the runs that its files hold, the key of the one that is meant
+    without: list[str] = field(default_factory=list)  # the keys of runs that are another source's
+
+
+@dataclass(slots=True)
 class Source:
     """File names are relative to `folder`, with forward slashes.
 
@@ -33,8 +47,11 @@ class Source:
     prefix: list[str]  # from NAME=PATH
     path: list[str]  # below RUNS, with `run_key` at its end; empty where RUNS is the run
     run_key: str = ""
-    files: dict[str, list[str]] = field(default_factory=dict)  # by format, in registry order
-    weights: list[str] = field(default_factory=list)  # that no format claimed
+    members: list[Member] = field(default_factory=list)  # the one that gives the id is first
+    # These lie beside the logs, and no format claimed them.
+    settings: list[str] = field(default_factory=list)
+    results: list[str] = field(default_factory=list)
+    weights: list[str] = field(default_factory=list)
     layers: list[AppliedLayer] = field(default_factory=list)  # the farthest first
     line_patterns: dict[str, str] = field(default_factory=dict)  # as in `Files`
     notes: str | None = None
@@ -43,6 +60,20 @@ class Source:
     @property
     def key(self) -> str:
         return os.path.join(self.folder, self.run_key)
+
+    @property
+    def files(self) -> dict[str, list[str]]:
+        """The claimed files, by format."""
+        files: dict[str, list[str]] = {}
+        for member in self.members:
+            for kind, names in member.files.items():
+                files.setdefault(kind, []).extend(member.folder + name for name in names)
+        return files
+
+    @property
+    def former_paths(self) -> list[list[str]]:
+        """The paths under which its other members would be runs of their own."""
+        return [self.prefix + one.path for one in self.members if one.path not in ([], self.path)]
 
     @property
     def declared_ids(self) -> list[str]:
@@ -64,7 +95,9 @@ class Source:
 
     def file_names(self) -> list[str]:
         claimed = [name for names in self.files.values() for name in names]
-        return list(filter(None, [*claimed, *self.weights, self.notes]))
+        return list(
+            filter(None, [*claimed, *self.settings, *self.results, *self.weights, self.notes])
+        )
 
     def fingerprint(self) -> bytes:
         states = [_state(os.path.join(self.folder, name)) for name in self.file_names()]

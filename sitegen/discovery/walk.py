@@ -11,12 +11,16 @@ from sitegen.readers.registry import FORMATS
 
 SITE_MARKER = ".sitegen"
 _TOOL_FOLDERS = {"node_modules", "__pycache__", "site-packages", "__MACOSX", "lost+found"}
+_LOG_ENDINGS = (".csv", ".jsonl", ".log", ".out", ".wandb", "trainer_state.json")
 _HIDDEN_BUT_READ = {".hydra", *(name for kind in FORMATS for name in kind.hidden_folders)}
 
 
 class Skipped(NamedTuple):
+    """A file or folder that is in no run."""
+
     path: str
     reason: str
+    is_loss: bool = False  # it may be a run, so every command reports it
 
 
 class _Link(NamedTuple):
@@ -72,6 +76,8 @@ class Walker:
                 reason = self._reason_to_leave(real_path, entries) if folder.parent else None
             except OSError as error:
                 reason = f"it cannot be listed: {error.strerror}"
+                self.skipped.append(Skipped(folder.path, reason, is_loss=True))
+                continue
             if reason:
                 self.skipped.append(Skipped(folder.path, reason))
                 continue
@@ -122,7 +128,8 @@ class Walker:
         elif os.path.isdir(target):
             self._descend(Folder(path, name, parent), target)
         elif not os.path.isfile(target):
-            self.skipped.append(Skipped(path, "it is a link that leads to no file"))
+            is_log = name.endswith(_LOG_ENDINGS) and "debug" not in name  # W&B links its own
+            self.skipped.append(Skipped(path, "it is a link that leads to no file", is_log))
         elif self._is_listed(target, name):
             self.skipped.append(Skipped(path, "it is read under another path"))
         else:

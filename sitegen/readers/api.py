@@ -18,7 +18,9 @@ from sitegen.decode.placeholders import fill
 from sitegen.decode.text import Unreadable
 from sitegen.model import Checkpoint, End, Floats, Goal, Plan, Problem, Split, Unit
 from sitegen.readers.common.tree import PEEK_BYTES, File, Folder, name_matcher
+from sitegen.readers.dialect import Dialect
 
+TRAINERS, TRACKERS = range(700, 800), range(500, 600)  # of `Format.priority`
 # What a time counts from: the Unix epoch; the same on a wall clock of unknown zone; the launch.
 Clock = Literal["utc", "local", "elapsed"]
 
@@ -79,6 +81,7 @@ class Part:
     begins: Literal["fresh", "resume"] | None = None
     ordered: bool = True  # False: it is not known that this part came after the one before
     key: str = ""  # which run, where one file holds several; it is added to the id
+    joined: bool = False  # discovery added its log to the run, so it may name metrics otherwise
     format: str = ""  # only if it is not the format that claimed the file
 
     trainer: str = ""
@@ -111,6 +114,9 @@ class Claim:
     key: str = ""
     joins: Folder | None = None
     several: bool = False  # reading gives several runs, each with its `Part.key`
+    # For a tracker: the trainer's output folder as a run's settings spell it, by `Part.key`.
+    # If that folder is among RUNS and holds the same training, the tracker's run joins it.
+    outputs: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -152,7 +158,7 @@ class Files:
         """The first bytes of the run's only file, where its name says nothing; else empty."""
         if self.names != [self.key]:
             return b""
-        return self.peek(self.key)
+        return File(Folder(str(self.folder), ""), self.key).lines()
 
     def peek(self, name: str, size: int = PEEK_BYTES) -> bytes:
         """The first bytes of a file, which is not listed as a source for that."""
@@ -170,8 +176,14 @@ class Files:
     @contextmanager
     def reading(self, name: str) -> Iterator[Path]:
         """Give the file's path, and turn a failure in the block into a problem of that file."""
-        try:
+        with self.catching(name):
             yield self.path(name)
+
+    @contextmanager
+    def catching(self, name: str) -> Iterator[None]:
+        """Turn a failure in the block into a problem of this file."""
+        try:
+            yield
         except OSError as error:
             self.problem(name, f"It cannot be read: {error.strerror or error}.")
         except Unreadable as error:
@@ -193,7 +205,8 @@ class Format:
     not from files that appear only at exit.
 
     `recognises` gets the name and first bytes of each text file that no format claimed. A file
-    that it accepts is a run of its own, under its file name.
+    that it accepts is a run of its own, under its file name, unless discovery finds the run
+    that it belongs to. Of a console log it also gets later stretches, which begin at a line.
     """
 
     name: str
@@ -206,6 +219,8 @@ class Format:
     recognises: Callable[[str, bytes], bool] | None = None
     version: int = 1  # raise it when the same files give another result, to refresh the cache
     hidden_folders: tuple[str, ...] = ()  # such as ".hydra"; discovery enters no other
+    scatters_logs: bool = False  # its user picks a folder for each log, so a run may have several
+    dialects: tuple[Dialect, ...] = ()  # what its trainers' metric names mean
 
 
 def end_by_plan(reached: int, plan: Plan | None, unit: Unit) -> End:

@@ -45,11 +45,13 @@ def _read(files: Files) -> list[Part]:
         if "hp_metric" in part.series:  # -1 comes before any real value
             part.series["hp_metric"] = without_placeholder(part.series["hp_metric"])
     config = load_settings(files, "config.yaml") | load_settings(files, "hparams.yaml")
-    facts = Part(config=config, plan=_plan(config))
+    facts = Part(config=config)
     facts.provenance = stated(seed=config.get("seed", count(config.get("seed_everything"))))
     logs = [part.series for part in parts]
     facts.checkpoints = [_checkpoint(files, name, logs) for name in files.named("*.ckpt")]
-    facts.end = _end(logs, facts.plan)
+    # The fit stops at whichever limit comes first.
+    ends = [(plan, _end(logs, plan)) for plan in _plans(config) or [None]]
+    facts.plan, facts.end = max(ends, key=lambda pair: _share_done(*pair))
     return [*parts, facts]
 
 
@@ -60,10 +62,14 @@ def _read_csv(files: Files, name: str) -> Part:
     return Part(table_series(table, step, "step", epoch, created), log="csv")
 
 
-def _plan(config: dict[str, Any]) -> Plan | None:
+def _plans(config: dict[str, Any]) -> list[Plan | None]:
     steps = count(config.get("trainer.max_steps", config.get("max_steps")))
     epochs = count(config.get("trainer.max_epochs", config.get("max_epochs")))
-    return Plan(steps) if steps else Plan(epochs, "epoch") if epochs else None
+    return [*([Plan(steps)] if steps else ()), *([Plan(epochs, "epoch")] if epochs else ())]
+
+
+def _share_done(plan: Plan | None, end: End | None) -> float:
+    return (end.step or 0) / plan.steps if plan and end else 0
 
 
 def _end(logs: list[Metrics], plan: Plan | None) -> End | None:

@@ -24,6 +24,7 @@ from sitegen.readers.common.logged import (
     track,
     without_placeholder,
 )
+from sitegen.readers.common.table_meaning import parts_of
 from sitegen.readers.common.tree import File, Folder
 from sitegen.readers.common.weights import size_on_disk
 
@@ -55,6 +56,8 @@ def _saved_by(file: File) -> Folder | None:
 
 
 def _read(files: Files) -> list[Part]:
+    if files.key:
+        return _read_json_log(files)
     part = Part()
     for name in files.named("config.py"):
         with files.reading(name) as path:
@@ -75,6 +78,28 @@ def _read(files: Files) -> list[Part]:
     _track_best(part)
     _add_end(part)
     return [part]
+
+
+def _is_json_log(name: str, head: bytes) -> bool:
+    return name.endswith(".log.json") and head.startswith(b'{"env_info": ')
+
+
+def _read_json_log(files: Files) -> list[Part]:
+    """The log of MMCV 1, as in MMDetection 2. Its first row has the whole config as text."""
+    table = load_table(files, files.key)
+    config = {}
+    with files.catching(files.key):
+        config = flatten(_parse_config(str(table.texts.get("config", {}).get(0, ""))))
+    parts = list(parts_of(table, files.key))
+    for part in parts:
+        part.log, part.config = files.key, config | part.config
+        part.provenance = stated(model=config.get("model.type"))
+        epochs = count(config.get("runner.max_epochs") or config.get("total_epochs"))
+        reached = last_whole(points.epoch for points in part.series.values())
+        if epochs and reached is not None:
+            part.plan = Plan(epochs, "epoch")
+            part.end = end_by_plan(reached, part.plan, "epoch")
+    return parts
 
 
 def _series(table: Table, plan: Plan | None) -> Metrics:
@@ -156,8 +181,9 @@ FORMAT = Format(
     priority=710,
     title="MMEngine",
     reads="`vis_data/scalars.json`, with validation on its own axis; settings, plan and tracked "
-    "metric from `config.py`; the work folder's `.pth` names",
+    "metric from `config.py`; the work folder's `.pth` names; MMDetection 2's `*.log.json`",
     read=_read,
     patterns=(_SCALARS, "config.py"),
     claim=_claim,
+    recognises=_is_json_log,
 )

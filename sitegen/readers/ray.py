@@ -20,10 +20,11 @@ from sitegen.readers.common.logged import (
     table_series,
 )
 from sitegen.readers.common.tree import Folder
+from sitegen.readers.common.weights import save_time
 
 _LOGS = ("result.json", "progress.csv")
 _FIRST_ROW_BYTES = 2**19  # RLlib's rows hold every episode's reward before the iteration
-_SAVE = re.compile(r"checkpoint_(\d{1,15})")
+_SAVE = re.compile(r"checkpoint_(?:\d{1,15}|\d{4}-[-_.\d]+)")
 _BOOKKEEPING = {
     *("pid", "trial_id", "experiment_id", "experiment_tag", "hostname", "date", "time_total_s"),
     *("time_since_restore", "iterations_since_restore", "timesteps_since_restore"),
@@ -121,8 +122,9 @@ def _checkpoints(files: Files, saved_at: dict[str, int | None]) -> list[Checkpoi
     by_number = not saved_at and not any(folder.endswith("_000000") for folder in members)
     saves = []
     for folder, names in sorted(members.items()):
-        step = int(folder.rpartition("_")[2]) if by_number else saved_at.get(folder)
-        saves.append(Checkpoint(folder, step, "iteration", size=files.size(names)))
+        time, number = save_time(folder), folder.rpartition("_")[2]
+        step = int(number) if by_number and number.isdigit() else saved_at.get(folder)
+        saves.append(Checkpoint(folder, step, "iteration", time=time, size=files.size(names)))
     return saves
 
 

@@ -7,13 +7,14 @@ import numpy as np
 
 from sitegen.decode.documents import flatten, mapping
 from sitegen.decode.table import TableBuilder
-from sitegen.decode.text import Unreadable, check_metric_count
+from sitegen.decode.text import Unreadable, check_metric_count, read_console
 from sitegen.decode.times import seconds_of
 from sitegen.model import Checkpoint, End, Status
 from sitegen.readers.api import Claim, Files, Format, Part, Points
 from sitegen.readers.common.logged import Metrics, load_document, names_among, numbers_in, stated
 from sitegen.readers.common.tree import Folder
 from sitegen.readers.common.weights import is_weights
+from sitegen.readers.printed.captured import additions, console_parts
 
 _FILES = ("run.json", "config.json", "metrics.json", "info.json", "cout.txt")
 _STATUSES: dict[str, Status] = {"COMPLETED": "finished", "FAILED": "failed"}
@@ -38,6 +39,9 @@ def _read(files: Files) -> list[Part]:
                 part.series |= _series(name, _plain(lists))
     with files.reading("run.json"):
         _add_run(part, _plain(load_document(files, "run.json")), files)
+    for name in files.named("cout.txt"):
+        with files.reading(name) as path:
+            return [part, *additions(console_parts(read_console(path), files, name), part.series)]
     return [part]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from sitegen.model import Plan
 from sitegen.readers.api import Claim, Files, Format, Part, Refusal
+from sitegen.readers.common.dialects import DIALECTS
 from sitegen.readers.common.event_logs import (
     EVENTS,
     SPLIT_FOLDER,
@@ -13,7 +14,7 @@ from sitegen.readers.common.event_logs import (
     split_of_folder,
 )
 from sitegen.readers.common.logged import SETTINGS_FILES, count, load_settings, settings_beside
-from sitegen.readers.common.tree import File, Folder
+from sitegen.readers.common.tree import PEEK_BYTES, File, Folder
 
 _LOG_FOLDER = re.compile(
     r"(?:tb|tensorboard|tf)x?(?:[-_]?(?:logs?|events))?|summar(?:y|ies)|events", re.IGNORECASE
@@ -30,6 +31,9 @@ def _claim(folder: Folder) -> Iterator[Claim | Refusal]:
     files = folder.find(EVENTS)
     if not files:
         return
+    if _holds_only_a_definition(folder, files):
+        yield Refusal(files, "it holds only the definition of the sweep below it")
+        return
     home = _writer_of(folder, files[0]) or folder
     if _is_split(home):
         home = home.up()
@@ -37,6 +41,27 @@ def _claim(folder: Folder) -> Iterator[Claim | Refusal]:
         home = home.up()
     belongs_above = home.name.lower() in _SIDE_FOLDERS or SPLIT_FOLDER.fullmatch(home.name)
     yield Claim(home, files + settings_beside(home), joins=home.parent if belongs_above else None)
+
+
+def _holds_only_a_definition(folder: Folder, files: list[File]) -> bool:
+    """Whether nothing was logged here but, at most, the hyperparameters of the runs below."""
+    below = (one for one in folder.walk(_ADD_SCALARS_DEPTH) if one is not folder)
+    return (
+        bool(folder.children)
+        and all(_is_definition(file.peek()) for file in files)
+        and any(
+            (names := _event_names(one))
+            and not SPLIT_FOLDER.fullmatch(one.name)
+            and not _writer_of(one, File(one, names[0]))
+            for one in below
+        )
+    )
+
+
+def _is_definition(head: bytes) -> bool:
+    has_points = _SIMPLE_TAG.search(head) or b"scalars" in head or b"session_start_info" in head
+    defines = b"_hparams_/experiment" in head and len(head) < PEEK_BYTES
+    return not has_points and (defines or 0 < len(head) <= _HEADER_ONLY_BYTES)
 
 
 def _event_names(folder: Folder) -> list[str]:
@@ -57,8 +82,8 @@ def _writer_of(folder: Folder, file: File) -> Folder | None:
                 return above
             if _TIME_FOLDER.fullmatch(path) or b"_hparams_/session_end_info" in head:
                 # Under a writer that logs nothing itself, each such folder is a trial of a sweep.
-                sizes = (len(above.peek(name, _HEADER_ONLY_BYTES + 1)) for name in names)
-                return above if max(sizes) > _HEADER_ONLY_BYTES else None
+                idle = all(_is_definition(File(above, name).peek()) for name in names)
+                return None if idle else above
         path = f"{above.name}/{path}"
     return None
 
@@ -111,4 +136,5 @@ FORMAT = Format(
     patterns=(EVENTS,),
     claim=_claim,
     recognises=lambda name, head: b"brain.Event:" in head[:64],
+    dialects=DIALECTS,
 )

@@ -32,7 +32,7 @@ def _claim(folder: Folder) -> Iterator[Claim]:
     if _is_summary("", folder.peek("summary.csv")) or b"\ncheckpoint_hist:" in arguments:
         yield Claim(folder, folder.find("summary.csv", "args.yaml", *_SAVES))
     for file in folder.find("*summary*.csv"):
-        if _is_summary("", file.peek()):
+        if _is_summary("", file.lines()):
             settings = file.name.replace("summary", "args").removesuffix("csv") + "yaml"
             yield Claim(folder, [file, File(folder, settings)], file.name)
 

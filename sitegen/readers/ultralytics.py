@@ -22,6 +22,7 @@ from sitegen.readers.common.logged import (
 )
 from sitegen.readers.common.tree import Folder
 from sitegen.readers.common.weights import size_on_disk
+from sitegen.readers.dialect import Dialect
 
 _SETTINGS = ("args.yaml", "opt.yaml", "hyp.yaml")
 _CLOSING_PLOT = "results.png"
@@ -35,6 +36,7 @@ _TEXT_COLUMNS = (
 )
 _STRICT_MAP = re.compile(r"mAP50-95|mAP_0\.5:0\.95")
 _TOP_1 = "metrics/accuracy_top1"
+_SOLE_FITNESS = ("metrics/delta1", "metrics/mIoU")  # of depth, and of semantic segmentation
 _SAVED_EPOCH = re.compile(r"epoch_?(\d{1,9})\.pt")
 
 
@@ -102,7 +104,7 @@ def _keep_what_is_new(events: Part, results: Metrics) -> None:
 def _add_ending(part: Part, files: Files, series: Metrics) -> None:
     axes = [points.step for points in series.values() if points.step is not None]
     from_one = not files.named("opt.yaml") and not any(0 in axis for axis in axes)
-    last, best = last_whole(axes), _best_epoch(series)
+    last, best = last_whole(axes), _best_epoch(series, part.config)
     for name in files.named("*.pt"):
         save = Checkpoint(name, None, "epoch", size=size_on_disk(files, [name]))
         if name.endswith("best.pt"):
@@ -128,20 +130,27 @@ def _notice_early_stop(end: End, config: dict[str, Any], since_best: int, files:
         end.status, end.evidence = "finished", f"It drew {_CLOSING_PLOT}, its last act."
 
 
-def _best_epoch(series: Metrics) -> int | None:
-    """The epoch of the highest fitness. Releases define it in two ways, which must agree."""
+def _best_epoch(series: Metrics, config: dict[str, Any]) -> int | None:
+    """The epoch of the highest fitness. If the release is not known, its two forms must agree."""
     strict = [name for name in series if _STRICT_MAP.search(name)]
+    sole = [name for name in _SOLE_FITNESS if name in series]
     if strict:
         loose = [name.replace("-95", "").replace(":0.95", "") for name in strict]
-        formulas = [dict.fromkeys(strict, 0.9) | dict.fromkeys(loose, 0.1)]
-        if "-95" in strict[0]:  # YOLOv5 has only the first
-            formulas.append(dict.fromkeys(strict, 1.0))
+        blended = dict.fromkeys(strict, 0.9) | dict.fromkeys(loose, 0.1)
+        formulas = [blended, dict.fromkeys(strict, 1.0)]
+        is_yolo26 = "train/l1_loss" in series or "yolo26" in str(config.get("model"))
+        if is_yolo26 or "end2end" in config:
+            del formulas[0]  # 8.4
+        elif "-95" not in strict[0] or ("amp" in config and "compile" not in config):
+            del formulas[1]  # YOLOv5, and releases from before the `compile` setting
+    elif sole:
+        formulas = [{sole[0]: 1.0}]
     elif "lr/0" in series:  # YOLOv5's classifier
         formulas = [{_TOP_1: 1.0}]
     else:
         formulas = [{_TOP_1: 0.5, "metrics/accuracy_top5": 0.5}]
     # Masks and poses follow the boxes, and are what such a model is trained for.
-    tracked = track(series, strict[-1] if strict else _TOP_1, "max")
+    tracked = track(series, strict[-1] if strict else next(iter(sole), _TOP_1), "max")
     if tracked is None or tracked.step is None:
         return None
     epochs = {_last_highest(series, weights, tracked.step) for weights in formulas}
@@ -165,4 +174,9 @@ FORMAT = Format(
     patterns=("results.csv", "results.txt", *_SETTINGS),
     claim=_claim,
     recognises=_is_results,
+    # All that it logs below `metrics/` comes from validation.
+    dialects=(
+        Dialect("Ultralytics", signs=("lr/pg0",), held_out=("metrics/*",)),
+        Dialect("YOLOv5", signs=("x/lr0",), held_out=("metrics/*",)),
+    ),
 )

@@ -65,7 +65,8 @@ def test_a_counter_within_epochs_is_not_the_step(tmp_path):
     run = only_run(write(tmp_path, {"1.log.json": [{"seed": 1, "env_info": "x"}, *rows]}))
     assert (run.config, curve(run, "val/loss")) == ({"seed": 1}, {2: 0})
     loss = run.series["train/loss"]
-    assert (loss.step.tolist(), loss.unit, loss.attempt.max()) == ([1, 1, 2, 2], "epoch", 0)
+    assert (loss.step, loss.unit, loss.attempt.max()) == (None, "epoch", 0)
+    assert loss.epoch.tolist() == pytest.approx([5 / 9, 1, 1 + 5 / 9, 2])
 
 
 def test_one_row_a_metric(tmp_path):
@@ -104,9 +105,9 @@ def test_coco_lists_and_their_placeholder(tmp_path):
         ("history.csv", "loss,val_loss\n3,4\n2,3.5\n"),
     ],
 )
-def test_a_saved_history_has_values_and_no_invented_steps(tmp_path, name, content):
+def test_a_saved_history_has_a_row_for_each_epoch(tmp_path, name, content):
     series = only_run(write(tmp_path, {name: content})).series["val_loss"]
-    assert (series.value.tolist(), series.step) == ([4, 3.5], None)
+    assert (series.value.tolist(), series.step.tolist(), series.unit) == ([4, 3.5], [1, 2], "epoch")
 
 
 def test_percentages_are_numbers_and_other_text_is_reported(tmp_path):

@@ -1,5 +1,6 @@
 """What the readers of tables share: loading with problems recorded, and columns as series."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
@@ -10,12 +11,14 @@ from sitegen.decode.documents import flatten, read_json_object, read_yaml
 from sitegen.decode.table import Table, number, parse_table
 from sitegen.decode.text import read_text
 from sitegen.model import Floats, Goal, Unit
-from sitegen.readers.api import Files, Points
+from sitegen.readers.api import Files, Part, Points
 from sitegen.readers.common.rows import table_points
 from sitegen.readers.common.tree import File, Folder
 
 Metrics = dict[str, Points]
 
+_REFERENCE = re.compile(r"\$\{([\w.]+)\}")
+_LONGEST_PATH = 4096
 _LARGEST = 2.0**63  # no step or time is larger
 SETTINGS_FILES = tuple(
     f"{stem}.{extension}"
@@ -25,9 +28,8 @@ SETTINGS_FILES = tuple(
 
 
 def settings_beside(folder: Folder) -> list[File]:
-    """The usual settings files of a script of someone's own, Hydra's among them."""
-    hydra = folder.children.get(".hydra")
-    return (hydra.find("config.yaml") if hydra else []) + folder.find(*SETTINGS_FILES)
+    """The usual settings files of a script of someone's own."""
+    return folder.find(*SETTINGS_FILES)
 
 
 def load_table(files: Files, name: str, parse: Callable[[str], Table] = parse_table) -> Table:
@@ -52,11 +54,27 @@ def load_document(files: Files, *globs: str) -> dict[str, Any]:
 
 
 def load_settings(files: Files, *globs: str) -> dict[str, Any]:
+    """The flat settings in the JSON or YAML files that match."""
     settings: dict[str, Any] = {}
     for name in files.named(*globs):
         with files.reading(name):
             settings |= flatten(load_document(replace(files, names=[name]), "*"))
-    return settings
+    return {key: _resolved(value, settings) for key, value in settings.items()}
+
+
+def _resolved(value: Any, settings: dict[str, Any], depth: int = 5) -> Any:
+    """Hydra saves `${data.size}` where a setting stands for another."""
+    if not isinstance(value, str) or "${" not in value or not depth:
+        return value
+
+    def meant(reference: re.Match[str]) -> Any:
+        if reference[1] not in settings:
+            return reference[0]
+        return _resolved(settings[reference[1]], settings, depth - 1)
+
+    if whole := _REFERENCE.fullmatch(value):
+        return meant(whole)
+    return _REFERENCE.sub(lambda one: str(meant(one))[:_LONGEST_PATH], value, count=4)
 
 
 def table_series(
@@ -147,3 +165,15 @@ def stated(**facts: Any) -> dict[str, Any]:
 def names_among(*values: Any) -> set[str]:
     """User and host names, for `Part.private_words`."""
     return {value for value in values if isinstance(value, str) and value}
+
+
+def disagree(first: Part, second: Part) -> bool:
+    """Whether two tables give one metric other values at a step, by more than rounding."""
+    for name in first.series.keys() & second.series.keys():
+        one, other = first.series[name], second.series[name]
+        if one.step is not None and other.step is not None and one.unit == other.unit:
+            _, here, there = np.intersect1d(one.step, other.step, return_indices=True)
+            same = np.isclose(one.value[here], other.value[there], 0.01, 1e-3, equal_nan=True)
+            if 2 * np.count_nonzero(same) < len(same):
+                return True
+    return False

@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterator
 from itertools import combinations
 from pathlib import PurePosixPath
 
-import numpy as np
-
 from sitegen.readers.api import Claim, Files, Part
 from sitegen.readers.common.logged import (
     SETTINGS_FILES,
+    disagree,
     load_settings,
     load_table,
     settings_beside,
@@ -34,7 +33,7 @@ PATTERNS = tuple(f"*.{extension}" for extension in _EXTENSIONS)
 def claim_logs(folder: Folder, is_log: Callable[[str, bytes], bool]) -> Iterator[Claim]:
     usual = (File(folder, name) for name in sorted(filter(_USUAL_NAME.fullmatch, folder.free)))
     texts = (file for file in usual if file.name.endswith(_EXTENSIONS))
-    if logs := [file for file in texts if is_log(file.name, file.peek(2**16))]:
+    if logs := [file for file in texts if is_log(file.name, file.rows(2**16))]:
         joins = folder.parent if folder.name in _LOG_FOLDERS else None
         yield Claim(folder, logs + settings_beside(folder), joins=joins, several=True)
 
@@ -61,19 +60,7 @@ def read_logs(files: Files) -> Iterator[Part]:
     for part in parts:
         by_key[part.key].append(part)
     pairs = (pair for own in by_key.values() for pair in combinations(own, 2))
-    rivals = {one for pair in pairs if _disagree(*pair) for one in pair}
+    rivals = {one for pair in pairs if disagree(*pair) for one in pair}
     for part in rivals:  # nothing shows that one is a later attempt at the other
         part.series = {f"{part.log}/{metric}": points for metric, points in part.series.items()}
     yield from parts
-
-
-def _disagree(first: Part, second: Part) -> bool:
-    """Whether two tables give one metric other values at a step, by more than rounding."""
-    for name in first.series.keys() & second.series.keys():
-        one, other = first.series[name], second.series[name]
-        if one.step is not None and other.step is not None and one.unit == other.unit:
-            _, here, there = np.intersect1d(one.step, other.step, return_indices=True)
-            same = np.isclose(one.value[here], other.value[there], 0.01, 1e-3, equal_nan=True)
-            if 2 * np.count_nonzero(same) < len(same):
-                return True
-    return False

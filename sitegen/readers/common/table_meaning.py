@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 
@@ -13,30 +12,44 @@ from sitegen.decode.times import seconds_of
 from sitegen.model import Floats, Unit
 from sitegen.readers.api import Clock, Part
 from sitegen.readers.common.logged import Metrics, table_series, without_placeholder
-from sitegen.readers.common.table_sniffing import column_named, epoch_column, letters, step_columns
-
-_RUN_COLUMNS = (
-    *("runid", "runname", "run", "experiment", "trial", "seed", "fold"),
-    *("model", "modelname", "method", "algorithm", "optimizer"),
+from sitegen.readers.common.table_runs import (
+    FEWEST_ROWS_A_RUN,
+    pop_runs,
+    series_by_columns,
+    series_by_rows,
 )
+from sitegen.readers.common.table_sniffing import (
+    column_named,
+    epoch_column,
+    is_axis,
+    letters,
+    step_columns,
+)
+
 _SPLIT_COLUMNS = ("split", "phase", "mode", "stage", "set", "subset")
 _NAME_COLUMNS = ("metric", "metricname", "tag", "key", "name", "variable")
 _TIME_COLUMNS = ("timestamp", "walltime", "unixtime", "datetime", "time", "date")
 _ELAPSED_COLUMNS = ("elapsed", "elapsedtime", "timeelapsed", "elapseds", "elapsedsec", "runtime")
+_BATCH_COLUMNS = ("batch", "batchidx", "batchindex", "batchnum", "minibatch")
 _COCO = ("AP", "AP50", "AP75", "APs", "APm", "APl", "AR1", "AR10", "AR100", "ARs", "ARm", "ARl")
 _GAME_SCORE = re.compile(r"(?:avg|average|mean|total)?scores?")
 _YEAR_2001 = 1e9
-_FEWEST_ROWS_A_RUN = 2
+_WRAPPER = "data/"
 
 
 def parts_of(table: Table, stem: str) -> Iterator[Part]:
     """One part, or one for each run where a column such as `seed` tells several apart."""
     _put_in_order(table)
     _expand_coco(table)
+    _unwrap(table)
+    has_axis = any(map(is_axis, table.columns))
     epoch = table.pop(epoch_column(table.columns) or "")
     step, unit = _pop_step(table, epoch)
+    if not has_axis:  # a saved history has a row for each epoch
+        epoch = np.arange(1.0, table.length + 1)
+    progress = _pop_inner_counter(table, epoch) if step is None and epoch is not None else None
     time, clock = _pop_time(table)
-    runs = _pop_runs(table, epoch if step is None else step)
+    runs = pop_runs(table, epoch if step is None else step)
     if value := column_named(table.columns, ["value"]):
         _split_by_label(table, _NAME_COLUMNS, [value], "{label}")
     _split_by_label(table, _SPLIT_COLUMNS, list(table.columns), "{label}/{name}")
@@ -48,13 +61,54 @@ def parts_of(table: Table, stem: str) -> Iterator[Part]:
             points.goal = "max"
         if "coco_eval" in name or "_mAP_" in name:
             series[name] = without_placeholder(points)
+    if progress is not None:
+        _place_within_epochs(series, progress)
     if list(series) == [value]:  # as TensorBoard exports one curve
         series = {stem.rpartition("-tag-")[2]: series.popitem()[1]}
-    if not runs:
+    for name, own in (exported := series_by_columns(series)).items():
+        yield Part(own, clock=clock, key=name.replace("/", "-"), title=name)
+    if not runs and not exported:
         yield _with_lone_values(Part(series, clock=clock))
-    for settings, rows in runs.items():
+    by_rows = series_by_rows(series, list(runs.values())) if runs else []
+    for settings, own in zip(runs, by_rows, strict=True):
         key = ",".join(f"{name}={value}" for name, value in settings).replace("/", "-")
-        yield Part(_in_rows(series, rows), clock=clock, key=key, config=dict(settings))
+        yield Part(own, clock=clock, key=key, config=dict(settings))
+
+
+def _unwrap(table: Table) -> None:
+    """verl puts all of a row's metrics under one key, which is no part of their names."""
+    if all(name.startswith(_WRAPPER) or is_axis(name) for name in table.columns):
+        table.columns = {name.removeprefix(_WRAPPER): one for name, one in table.columns.items()}
+
+
+def _pop_inner_counter(table: Table, epoch: Floats) -> Floats | None:
+    """How far through the training each row is, in epochs, by a counter that restarts in each.
+
+    The files do not give an epoch's length, so its last logged row is taken as its end.
+    """
+    names = [name for name, _ in step_columns(table.columns)]
+    name = column_named(table.columns, [*map(letters, names), *_BATCH_COLUMNS])
+    if name is None or not np.array_equal(epoch, epoch.round(), equal_nan=True):
+        return None
+    inner = table.dense(name)
+    if not (np.diff(inner)[np.diff(epoch) == 0] > 0).any():
+        return None
+    if not _restarts_within(table.columns[name], epoch, by_episode=False):
+        return None
+    del table.columns[name]
+    from_zero = bool(np.nanmin(inner) == 0)
+    share = (inner + from_zero) / (np.nanmax(inner) + from_zero)
+    first = np.nanmin(epoch)
+    return np.asarray(epoch + share - int(first == 1 or (first > 1 and not from_zero)))
+
+
+def _place_within_epochs(series: Metrics, progress: Floats) -> None:
+    """A metric with several points an epoch gets fractional epochs. The others keep whole ones."""
+    for points in series.values():
+        if points.epoch is not None and (np.diff(points.epoch) == 0).any():
+            own = progress[np.asarray(points.row, np.intp)]
+            if not np.isnan(own).any():
+                points.step, points.epoch = None, own
 
 
 def _with_lone_values(part: Part) -> Part:
@@ -62,7 +116,9 @@ def _with_lone_values(part: Part) -> Part:
     for name, points in list(part.series.items()):
         if points.step is not None and len(points.step) == 1 and np.isnan(points.step[0]):
             is_first = not np.any(np.asarray(points.row))
-            (part.config if is_first else part.summary)[name] = float(points.value[0])
+            value = float(points.value[0])
+            value = int(value) if is_first and value.is_integer() else value
+            (part.config if is_first else part.summary)[name] = value
             del part.series[name]
     return part
 
@@ -142,43 +198,11 @@ def _pop_time(table: Table) -> tuple[Floats | None, Clock]:
     return None, "elapsed"
 
 
-def _pop_runs(table: Table, axis: Floats | None) -> dict[tuple[tuple[str, Any], ...], list[int]]:
-    """The rows of each run, by the settings that name it. Empty for a table of one run."""
-    if axis is None or (axis[1:] > axis[:-1]).all():
-        return {}
-    labels: dict[str, list[Any]] = {}
-    for name in dict.fromkeys([*table.texts, *table.columns]):
-        if letters(name) in _RUN_COLUMNS:
-            cells = _cells(table, name)
-            if len(cells) == table.length and len(set(cells)) > 1:
-                labels[name] = cells
-    runs: dict[tuple[tuple[str, Any], ...], list[int]] = {}
-    for row, values in enumerate(zip(*labels.values(), strict=True)):
-        runs.setdefault(tuple(zip(labels, values, strict=True)), []).append(row)
-    if len(runs) * _FEWEST_ROWS_A_RUN > table.length:
-        return {}
-    for name in labels:
-        table.columns.pop(name, None)
-    return runs
-
-
-def _cells(table: Table, name: str) -> list[Any]:
-    cells: dict[int, Any] = {row: str(cell) for row, cell in table.texts.get(name, {}).items()}
-    if column := table.columns.get(name):
-        for row, value in zip(column.rows.tolist(), column.values.tolist(), strict=True):
-            cells[row] = int(value) if value.is_integer() else str(value)
-    return [cells[row] for row in sorted(cells)]
-
-
-def _in_rows(series: Metrics, rows: list[int]) -> Metrics:
-    return {name: p.only(np.isin(np.asarray(p.row), rows)) for name, p in series.items()}
-
-
 def _split_by_label(table: Table, wanted: tuple[str, ...], names: list[str], form: str) -> None:
     """Where a text column says which split or metric a row is of, each gets its own columns."""
     cells = table.texts.get(column_named(table.texts, wanted) or "", {})
     codes = {label: code for code, label in enumerate(dict.fromkeys(map(str, cells.values())))}
-    if not codes or len(codes) * _FEWEST_ROWS_A_RUN > table.length + 1:
+    if not codes or len(codes) * FEWEST_ROWS_A_RUN > table.length + 1:
         return
     labels, code_of_row = list(codes), np.full(table.length, -1)
     code_of_row[list(cells)] = [codes[str(cell)] for cell in cells.values()]

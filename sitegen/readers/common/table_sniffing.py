@@ -9,7 +9,7 @@ from typing import Any
 
 import jiter
 
-from sitegen.decode.documents import json_lines
+from sitegen.decode.documents import flatten, json_lines
 from sitegen.decode.header import find_header, split_cells
 from sitegen.decode.table import (
     is_json_columns,
@@ -33,7 +33,9 @@ _STEP_NAMES: dict[Unit, str] = {
     "episode": "episode episodes",
 }
 _EPOCH_NAMES = ("epoch", "epochs", "epochnum", "currentepoch")
-_MENTIONS_AXIS = re.compile(rb"step|epoch|ite?r|update|episode|frames|round|generation|loss")
+_AXIS_NAMES = {*_EPOCH_NAMES, *" ".join(_STEP_NAMES.values()).split()}
+_AXIS_WORDS = b"step epoch iter itr update episode frames round generation loss".split()
+_ONE_OF_MANY = re.compile(r"(?!run|trial|exp|seed|fold|model|worker|env|rank).*[_ ]id|id", re.I)
 _LOSS = re.compile(r"loss", re.IGNORECASE)
 _METRIC = re.compile(
     r"loss|acc(?:ura|$|[\W_\d])|reward|return|score|error|perplex|learning.?rate|precision|recall"
@@ -45,6 +47,7 @@ _SAMPLE = re.compile(
     r"|question|answer|image|(?:file_?)?(?:name|path)|features?)(?:[_ ]?\d+)?",
     re.IGNORECASE,
 )
+_SAMPLE_TEXT = re.compile(r"(?:input|output|response|completion|generation|prediction)s?")
 _DATA_NAME = re.compile(r"(?<![a-z])(?:data(?:set)?|samples?|predictions?)(?![a-z])", re.IGNORECASE)
 _SPLIT = re.compile(r"^(?:train(?:ing)?|val(?:id(?:ation)?)?|test)")
 _HISTORY = re.compile(r"hist|log|loss|curve", re.IGNORECASE)
@@ -77,9 +80,20 @@ def epoch_column(names: Iterable[str]) -> str | None:
     return column_named(names, _EPOCH_NAMES)
 
 
+def is_axis(name: str) -> bool:
+    """Whether a column of this name counts steps or epochs."""
+    return letters(name) in _AXIS_NAMES
+
+
+def mentions_axis(head: bytes) -> bool:
+    """A quick test that every table with a step column or a history of losses passes."""
+    lower = head.lower()
+    return any(word in lower for word in _AXIS_WORDS)
+
+
 def first_rows(head: bytes) -> list[Row]:
     """Empty if these bytes open no table."""
-    if b"\0" in head[:200] or not _MENTIONS_AXIS.search(head.lower()):
+    if b"\0" in head[:200] or not mentions_axis(head):
         return []
     text = decode(head)
     try:
@@ -107,6 +121,7 @@ def is_training_log(name: str, rows: list[Row]) -> bool:
     """It has an axis that counts upwards, and numbers that read as measurements of a training."""
     if len(rows) == 1 and name.endswith(".json"):
         return False  # settings or results that happen to fit on one line
+    rows = [flatten(row, separator="/") if dict in map(type, row.values()) else row for row in rows]
     columns = dict.fromkeys(key for row in rows for key in row)
     numeric = [key for key in columns if any(number(row.get(key)) is not None for row in rows)]
     axes = [key for key, _ in step_columns(numeric)] + list(filter(None, [epoch_column(numeric)]))
@@ -121,10 +136,20 @@ def is_training_log(name: str, rows: list[Row]) -> bool:
     is_long_form = any(letters(key) == "value" for key in measured)
     if any(map(_SAMPLE.fullmatch, columns)) and not is_long_form:
         return False
+    if _has_a_row_a_sample(columns, counts) and not is_long_form:
+        return False
     if any(map(_METRIC.search, measured)):
         return True
     one_row_a_step = any(len(set(values)) == len(rows) for values in counts)
     return one_row_a_step and not _DATA_NAME.search(name)
+
+
+def _has_a_row_a_sample(columns: Iterable[str], counts: list[list[float]]) -> bool:
+    """Whether each step has many rows, which an id or a text of their own tells apart."""
+    if any(2 * len(set(values)) > len(values) + 1 for values in counts):
+        return False
+    texts = sum(map(bool, map(_SAMPLE_TEXT.fullmatch, columns)))
+    return texts > 1 or any(map(_ONE_OF_MANY.fullmatch, columns))
 
 
 def _is_history(name: str, columns: list[str], numeric: list[str]) -> bool:

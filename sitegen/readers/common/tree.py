@@ -11,8 +11,11 @@ from functools import cache
 from typing import NamedTuple
 
 from sitegen.decode.placeholders import fill
+from sitegen.decode.text import as_utf8
 
 PEEK_BYTES = 16_384
+_WIDEST, _FEWEST_ROWS = 2**23, 4
+_FIRST_LINE = re.compile(rb"[^\r\n]*")
 _READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
@@ -45,6 +48,23 @@ class File(NamedTuple):
         except OSError:
             return b""
 
+    def lines(self, size: int = PEEK_BYTES, offset: int = 0) -> bytes:
+        """As `peek`, for text: it begins at a line, and ASCII words can be searched in it."""
+        if not offset:
+            return as_utf8(self.peek(size))
+        mark = self.peek(2)
+        if as_utf8(mark) != mark:
+            return as_utf8(mark + self.peek(size, offset // 2 * 2)).partition(b"\n")[2]
+        return _FIRST_LINE.sub(b"", self.peek(size, offset), count=1)
+
+    def rows(self, size: int = PEEK_BYTES) -> bytes:
+        """As `lines`, but of a very wide table as much more as its first rows need."""
+        head = self.lines(size)
+        while len(head) >= size // 2 - 1 and size < _WIDEST and head.count(b"\n") < _FEWEST_ROWS:
+            size *= 8
+            head = self.lines(size)
+        return head
+
     def size(self) -> int:
         """The file's bytes, or 0 if it is gone."""
         try:
@@ -73,8 +93,8 @@ class Folder:
         return [file for folder in self.walk(depth) for file in folder.find(*globs)]
 
     def peek(self, name: str, size: int = PEEK_BYTES) -> bytes:
-        """The first bytes of a file here, claimed or not; empty if there is none."""
-        return File(self, name).peek(size) if name in self.names else b""
+        """The first bytes of a text file here, claimed or not; empty if there is none."""
+        return File(self, name).lines(size) if name in self.names else b""
 
     def up(self, levels: int = 1) -> Folder:
         """An enclosing folder, but never one above RUNS."""

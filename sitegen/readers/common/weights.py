@@ -27,15 +27,21 @@ _NOT_MODEL = re.compile(
 )
 _STATE_BESIDE = re.compile(r"optim|sched|rng_|random_states|scaler", re.IGNORECASE)
 _SAVE_FOLDER = re.compile(
-    r"(?:checkpoint|ckpt|(?:global_)?step|epoch|iter|save)s?[-_=]?\d+|\d+", re.IGNORECASE
+    r"(?:checkpoint|ckpt|(?:global_)?step|epoch|iter|save)s?[-_=]?\d+|\d+|checkpoint_[-_.\d]+",
+    re.IGNORECASE,
 )
+_DATED = re.compile(r"checkpoint_(\d{4}-\d\d-\d\d)_(\d\d)-(\d\d)-(\d\d)")  # as Ray Train saves
 _SHARD = re.compile(r"-\d+-of-\d+")
 _WHOLE = r"(\d{1,15})(?!\d|\.\d|[kKM]\b)"
+_BEFORE_A_COUNT = r"(?:^|/|(?:checkpoint|ckpt)[-_]?|(?:model|milestone|snapshot)[-_])"
 _COUNTS: tuple[tuple[re.Pattern[str], Unit], ...] = (
     (re.compile(rf"(?:step|iter|iteration|itr)s?[-_=]?{_WHOLE}", re.IGNORECASE), "step"),
     (re.compile(r"(?<![\d.])(\d{1,15})[-_]?steps", re.IGNORECASE), "step"),
     (re.compile(rf"(?:epoch|(?<![a-z])ep)s?[-_=]?{_WHOLE}", re.IGNORECASE), "epoch"),
-    (re.compile(rf"(?:^|/|(?:checkpoint|ckpt)[-_]?|model[-_]){_WHOLE}(?:/|\.[a-z.]+$|$)"), "step"),
+    (
+        re.compile(rf"{_BEFORE_A_COUNT}{_WHOLE}(?:/|\.[a-z.]+$|$)"),
+        "step",
+    ),
 )
 _BEST = re.compile(r"(?<![a-z])best", re.IGNORECASE)
 _FINAL = re.compile(r"(?<![a-z])final", re.IGNORECASE)
@@ -43,6 +49,17 @@ _FINAL = re.compile(r"(?<![a-z])final", re.IGNORECASE)
 
 def is_weights(name: str) -> bool:
     return name.endswith(_EXTENSIONS)
+
+
+def is_save_folder(name: str) -> bool:
+    """Whether a folder is named for one save, by its number or its time."""
+    return bool(_SAVE_FOLDER.fullmatch(name))
+
+
+def save_time(name: str) -> str | None:
+    """The time in a save's name, as `Checkpoint.time` has it."""
+    dated = _DATED.search(name)
+    return "{}T{}:{}:{}".format(*dated.groups()) if dated else None
 
 
 def size_on_disk(files: Files, names: Sequence[str]) -> int | None:
@@ -94,4 +111,5 @@ def _count(name: str) -> tuple[int | None, Unit]:
 def _checkpoint(name: str, size: int | None) -> Checkpoint:
     step, unit = _count(name)
     best, final = bool(_BEST.search(name)), bool(_FINAL.search(name))
-    return Checkpoint(name, step, unit, size=size, best=best, final=final)
+    name = re.sub(r"^(?:\.\./)+", "", name)
+    return Checkpoint(name, step, unit, time=save_time(name), size=size, best=best, final=final)

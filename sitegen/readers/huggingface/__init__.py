@@ -6,15 +6,18 @@ from collections.abc import Iterator
 
 from sitegen.decode.documents import mapping
 from sitegen.decode.loose import opens_with
+from sitegen.decode.text import read_text
 from sitegen.model import Checkpoint, End, Plan
 from sitegen.readers.api import Files, Format, Part, end_by_plan
-from sitegen.readers.common.logged import count, finite
+from sitegen.readers.common.logged import count, finite, last_whole
 from sitegen.readers.common.weights import is_weights, size_on_disk
 from sitegen.readers.huggingface import layout
-from sitegen.readers.huggingface.history import History, State, read_histories
+from sitegen.readers.huggingface.card import read_card_results
+from sitegen.readers.huggingface.history import History, State, in_order, read_histories
 from sitegen.readers.huggingface.logs import is_line_log, read_event_logs, read_line_log
+from sitegen.readers.huggingface.metrics import DIALECTS
 from sitegen.readers.huggingface.rows import CLOSED, history_part, mark_tracked, name_trainer
-from sitegen.readers.huggingface.settings import read_results, read_settings
+from sitegen.readers.huggingface.settings import MODEL_CARD, read_results, read_settings
 
 _STATE_SETTINGS = ("train_batch_size", "num_train_epochs", "logging_steps", "save_steps")
 _NUMBERED = re.compile(r"-(\d{1,15})$")
@@ -31,10 +34,14 @@ def _read(files: Files) -> Iterator[Part]:
         lines, states = (files.names, []) if is_line_log(head) else ([], files.names)
     saves = _saves(files)
     histories = read_histories(files, states)
+    events = list(read_event_logs(files, _plan(histories[-1].states[-1]) if histories else None))
+    histories = in_order(histories, events)
     parts = [_history_part(files, history, saves, len(histories) > 1) for history in histories]
-    plan = parts[-1].plan if parts else None
     parts += [part for name in lines if (part := read_line_log(files, name))]
-    parts += read_event_logs(files, plan)
+    parts += events
+    if MODEL_CARD in files.names and not any(part.series for part in parts):
+        with files.reading(MODEL_CARD) as path:
+            parts += filter(None, [read_card_results(read_text(path))])
     name_trainer(parts)
     own = read_settings(files, "")
     if saves and not histories:
@@ -70,8 +77,7 @@ def _history_part(files: Files, history: History, saves: dict[str, list[str]], m
     part = history_part(history.table, since_row=history.shared_rows)
     part.log, part.ordered = "state", not many or history.shared_rows > 0
     part.begins = "resume" if history.shared_rows else "fresh"
-    planned = count(latest.facts.get("max_steps"))
-    part.plan = Plan(planned, "update") if planned else None
+    part.plan = _plan(latest)
     part.end = _end(latest, part)
     settings = {key: latest.facts[key] for key in _STATE_SETTINGS if latest.facts.get(key)}
     part.config = settings | mapping(latest.facts.get("trial_params"))
@@ -88,6 +94,11 @@ def _history_part(files: Files, history: History, saves: dict[str, list[str]], m
     return part
 
 
+def _plan(state: State) -> Plan | None:
+    planned = count(state.facts.get("max_steps"))
+    return Plan(planned, "update") if planned else None
+
+
 def _end(state: State, part: Part) -> End | None:
     if state.step is None:
         return part.end
@@ -96,7 +107,12 @@ def _end(state: State, part: Part) -> End | None:
         return End("finished", CLOSED, state.step, "update")
     control = mapping(mapping(state.facts.get("stateful_callbacks")).get("TrainerControl"))
     if by_plan.status != "finished" and mapping(control.get("args")).get("should_training_stop"):
-        return End("finished", "A callback told the Trainer to stop early.", state.step, "update")
+        # The save on SIGTERM sets this flag too, but at a step with no evaluation or regular save.
+        held_out = (points.step for points in part.series.values() if points.split == "val")
+        every = count(state.facts.get("save_steps")) or 1
+        if last_whole(held_out) == state.step or state.step % every == 0:
+            evidence = "A callback told the Trainer to stop early."
+            return End("finished", evidence, state.step, "update")
     return by_plan
 
 
@@ -136,9 +152,10 @@ FORMAT = Format(
     priority=790,
     title="Hugging Face Trainer",
     reads="`trainer_state.json`, checkpoint folders, results, model and adapter settings, event "
-    "files, and the logs of TRL, LLaMA-Factory and ms-swift",
+    "files, the results table of a model card, and the logs of TRL, LLaMA-Factory and ms-swift",
     read=_read,
     patterns=layout.PATTERNS,
     claim=layout.claim,
     recognises=_recognises,
+    dialects=DIALECTS,
 )

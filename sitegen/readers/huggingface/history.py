@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ from sitegen.decode.documents import mapping, parse_json
 from sitegen.decode.loose import without_title
 from sitegen.decode.table import Table, table_from_rows
 from sitegen.decode.text import Unreadable, read_text
-from sitegen.readers.api import Files
+from sitegen.readers.api import Files, Part
 from sitegen.readers.common.logged import count, whole
+from sitegen.same_value import same_value
 
 _OPENING = '\n  "log_history": ['
 _CLOSING = "\n  ]"
@@ -40,22 +42,63 @@ class History:
 
 
 def read_histories(files: Files, names: list[str]) -> list[History]:
-    """In the likeliest order: by how far they got, each resume after the history that it left."""
+    """Returns the histories by how far they got."""
     histories: list[History] = []
     for name in sorted(names, key=_probable_length, reverse=True):
         with files.reading(name) as path:
             _add_state(histories, name.rpartition("/")[0], without_title(read_text(path)))
     for history in histories:
         history.states.sort(key=lambda state: (state.step or 0, state.rows, not state.folder))
-    histories.sort(key=_recency)
+    return sorted(histories, key=_recency)
+
+
+def in_order(histories: list[History], events: list[Part]) -> list[History]:
+    """Returns the histories in the order of training, each resume after the one that it left.
+
+    States hold no times, so the event logs give the order where they can.
+    """
+    times = {one: _last_logged(one.table, events) for one in histories if len(histories) > 1}
+    timed = None not in times.values()
     families: list[list[History]] = []
-    for history in histories:
+    for history in sorted(histories, key=lambda one: times.get(one) or 0) if timed else histories:
         family = next((one for one in families if _resumed(one[-1], history)), None)
         if family:
-            history.shared_rows = _shared_rows(family[-1].table, history.table)
             families.remove(family)
-        families.append([*(family or []), history])
+        rolled_back = family and not timed and _saved_first(history, family[-1])
+        family = family or []
+        family.insert(len(family) - bool(rolled_back), history)
+        families.append(family)
+    for earlier, later in (pair for family in families for pair in pairwise(family)):
+        later.shared_rows = _shared_rows(earlier.table, later.table)
     return [history for family in families for history in family]
+
+
+def _saved_first(longer: History, shorter: History) -> bool:
+    """Says whether the longer of two branches came first.
+
+    A resume overwrites the saves that it passes. So the shorter branch has survived because it
+    came later, unless the longer one saved at other steps than before, or ran to the end.
+    """
+    compared = longer.states if len(longer.states) > 1 else longer.states + shorter.states
+    schedules = {count(state.facts.get("save_steps")) for state in compared}
+    latest = longer.states[-1]
+    unfinished = latest.folder and latest.step != latest.facts.get("max_steps")
+    return bool(unfinished and len(schedules) == 1 and None not in schedules)
+
+
+def _last_logged(table: Table, events: list[Part]) -> float | None:
+    """Returns the time at which an event log has the history's last loss."""
+    if not {"loss", "step"} <= table.columns.keys() or not len(table.columns["loss"].rows):
+        return None
+    loss = table.columns["loss"]
+    step = table.dense("step")[loss.rows[-1]]
+    times = [
+        float(time)
+        for part in events
+        if (points := part.series.get("loss")) and points.time is not None
+        for time in points.time[(points.step == step) & same_value(points.value, loss.values[-1])]
+    ]
+    return max(times, default=None)
 
 
 def _probable_length(name: str) -> float:

@@ -8,12 +8,13 @@ from sitegen.readers.api import Claim
 from sitegen.readers.common.event_logs import EVENTS
 from sitegen.readers.common.tree import File, Folder
 from sitegen.readers.common.weights import is_weights
+from sitegen.readers.huggingface.card import has_results
 from sitegen.readers.huggingface.logs import is_line_log
-from sitegen.readers.huggingface.settings import RESULTS, SETTINGS
+from sitegen.readers.huggingface.settings import MODEL_CARD, RESULTS, SETTINGS
 
 STATE = "trainer_state.json"
 LINE_LOGS = ("trainer_log.jsonl", "logging.jsonl")
-PATTERNS = (STATE, *LINE_LOGS, "training_args.bin", "train_results.json", EVENTS)
+PATTERNS = (STATE, *LINE_LOGS, "training_args.bin", "train_results.json", MODEL_CARD, EVENTS)
 CHECKPOINT = re.compile(r"(?:tmp-)?checkpoint-(?:[a-z]+[-_]?)?\d+|last-checkpoint")
 
 _COPY = re.compile(
@@ -22,6 +23,7 @@ _COPY = re.compile(
     re.IGNORECASE,
 )
 _LAUNCH_FOLDER = re.compile(r"[^\W\d]{3,4}\.?\d\d_\d\d-\d\d-\d\d_.*")
+_CARD_BYTES = 2**16
 _DIRECTORY = re.compile(rb'"(output|logging)_dir": "((?:[^"\\]|\\.)*)"')
 
 
@@ -45,6 +47,7 @@ def _is_output(folder: Folder) -> bool:
         STATE in folder.names
         or any(is_line_log(head) or is_lfs_pointer(head) for head in heads)
         or b'"train_runtime"' in folder.peek("train_results.json")
+        or has_results(folder.peek(MODEL_CARD, _CARD_BYTES))
     )
 
 

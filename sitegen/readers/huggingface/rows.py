@@ -10,22 +10,13 @@ from sitegen.model import End, Floats, Goal, Split
 from sitegen.readers.api import Part, Points
 from sitegen.readers.common.logged import whole
 from sitegen.readers.common.rows import table_points
+from sitegen.readers.huggingface.metrics import TRL_METHODS
 
 CLOSED = "The Trainer wrote its closing summary."
 
 _SPLITS: dict[str, Split] = {"eval": "val", "test": "test", "predict": "test"}
 _HIGHER_IS_BETTER = ("reward", "rewards/margins", "rewards/accuracies", "objective/rlhf_reward")
 _SPEEDS = ("_runtime", "_per_second", "_preparation_time")
-# The first whose metrics were all logged.
-_TRL_METHODS = (
-    ("GRPO", ("reward", "reward_std")),
-    ("PPO", ("objective/rlhf_reward", "loss/value_avg")),
-    ("ORPO", ("rewards/chosen", "log_odds_ratio")),
-    ("KTO", ("rewards/chosen", "kl")),
-    ("CPO", ("rewards/chosen", "nll_loss")),
-    ("DPO", ("rewards/chosen", "rewards/rejected")),
-    ("SFT", ("mean_token_accuracy",)),
-)
 
 
 def history_part(table: Table, since_row: int = 0, time: Floats | None = None) -> Part:
@@ -98,7 +89,7 @@ def mark_tracked(part: Part, best: float | None) -> None:
 def name_trainer(parts: Sequence[Part]) -> None:
     """The files do not name the kind of training, but its metrics show it."""
     names = {name for part in parts for name in part.series}
-    method = next((method for method, needs in _TRL_METHODS if names.issuperset(needs)), "")
+    method = next((one.name for one in TRL_METHODS if names.issuperset(one.signs)), "")
     tool = next((part.trainer for part in parts if part.trainer), "TRL" if method else "")
     for part in parts:
         part.trainer = f"{tool} {method}".strip()

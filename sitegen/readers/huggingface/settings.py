@@ -11,8 +11,8 @@ from sitegen.readers.api import Files, Part
 from sitegen.same_value import same_value
 
 _ARGUMENTS = ("args.json", "sft_args.json", "training_args.json", "training_args.yaml")
-_MODEL_CARD = "README.md"
-SETTINGS = (_MODEL_CARD, *_ARGUMENTS, "config.json", "adapter_config.json")
+MODEL_CARD = "README.md"
+SETTINGS = (MODEL_CARD, *_ARGUMENTS, "config.json", "adapter_config.json")
 RESULTS = tuple(f"{kind}_results.json" for kind in ("all", "train", "eval", "test", "predict"))
 
 _LABEL_MAPS = ("id2label.", "label2id.")
@@ -29,7 +29,7 @@ def read_settings(files: Files, folder: str, part: Part | None = None) -> Part:
         if name not in files.names:
             continue
         with files.reading(name) as path:
-            if base == _MODEL_CARD:
+            if base == MODEL_CARD:
                 _add_card(part, read_text(path))
                 continue
             settings = flatten((read_yaml if base.endswith(".yaml") else read_json_object)(path))

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sitegen.decode.documents import flatten, plain_value
+from sitegen.decode.documents import flatten, lines_left_out, plain_value
 from sitegen.decode.header import Header
 from sitegen.decode.table import Table
-from sitegen.decode.text import check_metric_count, is_lfs_pointer, read_text
+from sitegen.decode.text import Unreadable, check_metric_count, is_lfs_pointer, read_text
 from sitegen.model import End, Status
 from sitegen.readers.api import Claim, Files, Format, Part, Points, Refusal
 from sitegen.readers.common.event_logs import EVENTS
@@ -30,6 +30,7 @@ _RUN_ID = re.compile(r"[0-9a-f]{32}")
 _RUN_META = re.compile(rb"^run_(?:uu)?id:", re.MULTILINE)
 _DELETED = re.compile(rb"^lifecycle_stage: deleted", re.MULTILINE)
 _DATA_SET_CELLS = re.compile(r"^(\S+ \S+ \S+) .*", re.MULTILINE)
+_ZEROED_LINE = re.compile(r"^[^\0\n]*+\0.*\n?", re.MULTILINE)  # what a crash leaves on a disk
 _STATUS_NAMES = {"1": "RUNNING", "2": "SCHEDULED", "3": "FINISHED", "4": "FAILED", "5": "KILLED"}
 _STATUSES: dict[str, Status] = {"FINISHED": "finished", "FAILED": "failed"}
 _PERSON_OR_MACHINE = re.compile(r"user|host|author|owner|node|machine", re.IGNORECASE)
@@ -84,6 +85,8 @@ def _read(files: Files) -> Iterator[Part]:
 
 def _read_folder(files: Files) -> StoredRun:
     run = StoredRun(load_document(files, "meta.yaml"))
+    if not run.meta and not files.problems:
+        files.problem("meta.yaml", "It is empty, so the run's name and status are not known.")
     check_metric_count(sum(name.startswith("metrics/") for name in files.names))
     for name in files.names:
         store, _, key = name.partition("/")
@@ -103,10 +106,17 @@ def _parse_metric(text: str) -> Table:
     """Lines of time, value and step. The step came with MLflow 1.0, and a data set may follow."""
     from sitegen.decode.delimited import parse_delimited  # it imports pyarrow
 
+    if not text.strip():
+        raise Unreadable("It is empty, so its points are lost.")
+    damaged = [line.start() for line in _ZEROED_LINE.finditer(text)] if "\0" in text else []
+    errors = [lines_left_out(text, damaged[0], len(damaged), "is damaged")] if damaged else []
+    text = _ZEROED_LINE.sub("", text) if damaged else text
     if text.count(" ") > 2 * text.count("\n"):
         text = _DATA_SET_CELLS.sub(r"\1", text)
     width = max(2, len(text.lstrip().partition("\n")[0].split()))
-    return parse_delimited(text, Header(["time", "value", "step"][:width], " ", 0))
+    table = parse_delimited(text, Header(["time", "value", "step"][:width], " ", 0))
+    table.errors += errors
+    return table
 
 
 def _part(run: StoredRun, key: str = "") -> Part:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from sitegen.decode.text import opened, read_console, read_text
+from sitegen.decode.text import as_utf8, opened, read_console, read_text
 from sitegen.model import Checkpoint, End, Plan, Unit
 from sitegen.readers.api import Claim, Files, Format, Part, end_by_plan
 from sitegen.readers.common.event_logs import EVENTS, read_events
@@ -47,11 +47,11 @@ def _is_log(name: str, head: bytes) -> bool:
 
 def _logs(folder: Folder) -> list[File]:
     texts = folder.find(*_PROGRESS, _MONITORS, _PRINTED)
-    logs = [file for file in texts if _is_log(file.name, file.peek())]
+    logs = [file for file in texts if _is_log(file.name, file.lines())]
     events = folder.find(EVENTS)
     if logs or any(_EVENT_TAG.search(file.peek()) for file in events[:3]):
         captured = folder.find("*.out", "*.log")
-        logs += events + [file for file in captured if is_console(file.peek(_HEAD_BYTES))]
+        logs += events + [file for file in captured if is_console(file.lines(_HEAD_BYTES))]
     return logs + folder.find(_EVALUATIONS)
 
 
@@ -99,13 +99,15 @@ def _read_logs(files: Files) -> list[Part]:
     monitors, printed, parts = [], [], []
     for name in files.names if files.key else files.named(*_TEXT_LOGS):
         with files.reading(name) as path, opened(path) as file:
-            head = file.read(_HEAD_BYTES)
+            head = as_utf8(file.read(_HEAD_BYTES))
             if is_monitor(head) or name.endswith("monitor.csv"):
                 monitors.append(name)
             elif is_console(head):
                 printed.append(name)
             elif name.endswith(_PROGRESS) or _is_progress(head):
                 parts.append(progress_part(load_table(files, name), name.rpartition(".")[2]))
+            elif files.key:  # its tables come after much other output
+                printed.append(name)
     parts += read_events(files)
     for name in () if any(part.series for part in parts) else printed:  # it has fewer digits
         with files.reading(name) as path:
@@ -157,4 +159,5 @@ FORMAT = Format(
     patterns=(*_PROGRESS, _MONITORS, _PRINTED, _EVALUATIONS, _ZOO_ARGUMENTS, EVENTS),
     claim=_claim,
     recognises=_is_log,
+    scatters_logs=True,
 )

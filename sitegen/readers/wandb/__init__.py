@@ -26,8 +26,8 @@ from sitegen.readers.common.logged import (
     stated,
     table_series,
 )
-from sitegen.readers.common.tree import Folder
-from sitegen.readers.printed.captured import console_parts
+from sitegen.readers.common.tree import File, Folder
+from sitegen.readers.printed.captured import additions, console_parts
 
 if TYPE_CHECKING:
     from sitegen.readers.wandb.log import WandbLog
@@ -38,6 +38,10 @@ _TEXT_FILES = (_METADATA, _SUMMARY, _HISTORY, "config.yaml", "output.log")
 _STEP_KEYS = ("trainer/global_step", "train/global_step", "global_step", "step", "train/step")
 _EPOCH_KEYS = ("epoch", "train/epoch")
 _AGGREGATES = ("min", "max", "mean", "best", "last", "first")
+_OUTPUT_KEYS = (b"output_dir", b"out_dir", b"save_dir", b"work_dir", b"run_dir", b"log_dir")
+# As config.yaml has it, or as the JSON of a record in the binary log.
+_SETTING_VALUE = rb'(?::\s+(?:desc: null\s+)?value: ([^\n]+)|\x82\x01.{1,2}?"([^"]+)")'
+_SETTINGS_BYTES = 2**18
 _INTERRUPTED = 255
 
 
@@ -59,7 +63,8 @@ def _claim(folder: Folder) -> Iterator[Claim | Refusal]:
         # Only a folder with one W&B run is that run's output folder, not a project's.
         ids = (match[1] for match in map(_LAUNCH.fullmatch, launch.parent.children) if match)
         alone = all(other == named[1] for other in ids)
-        yield Claim(launch.parent, own, named[1], launch.parent.parent if alone else None)
+        joins = launch.parent.parent if alone else None
+        yield Claim(launch.parent, own, named[1], joins, outputs=_output_folder(own))
     else:
         yield Claim(launch, own)
     copies = (
@@ -68,19 +73,36 @@ def _claim(folder: Folder) -> Iterator[Claim | Refusal]:
     yield Refusal(copies, "it is one of W&B's own logs or copies")
 
 
+def _output_folder(files: list[File]) -> dict[str, str]:
+    """The folder that the run's settings name for the trainer's own files."""
+    settings = [file for file in files if file.name == "config.yaml"]
+    for file in settings or [file for file in files if file.name.endswith(".wandb")]:
+        head = file.peek(_SETTINGS_BYTES)
+        for key in (key for key in _OUTPUT_KEYS if key in head):
+            if said := re.search(key + _SETTING_VALUE, head, re.DOTALL):
+                return {"": (said[1] or said[2]).decode(errors="replace").strip("'\" \r")}
+    return {}
+
+
 def _read(files: Files) -> Iterator[Part]:
     launches: dict[str, list[str]] = {}
     for name in files.names:
         folders = (part for part in name.split("/") if _LAUNCH.fullmatch(part))
         launches.setdefault(next(folders, "").removeprefix("offline-"), []).append(name)
+    next_step = 0.0
     for _, names in sorted(launches.items()):
-        yield from _read_launch(replace(files, names=names))
+        own = replace(files, names=names)
+        log = _load(own)
+        if (steps := log.history.columns.get("_step")) and len(steps.values):
+            if log.resumed_offline and steps.values[0] == 0:
+                steps.values = steps.values + next_step
+            next_step = steps.values[-1] + 1
+        yield from _read_launch(own, log)
 
 
-def _read_launch(files: Files) -> Iterator[Part]:
+def _read_launch(files: Files, log: "WandbLog") -> Iterator[Part]:
     from sitegen.readers.wandb.log import without_media  # protobuf is slow to import
 
-    log = _load(files)
     config = {key: value for key, value in log.config.items() if not key.startswith("_wandb")}
     part = Part(_series(log), "history", config=config, started=log.started)
     part.title, part.tags = log.name or None, log.tags
@@ -90,22 +112,16 @@ def _read_launch(files: Files) -> Iterator[Part]:
     part.duration = results.get("_runtime", results.get("_wandb.runtime"))
     part.summary = {name: value for name, value in results.items() if _is_result(name, log, part)}
     if files.named("*.wandb"):
-        part.end = _end(log.exit_code)
+        part.end = _end(log)
     yield part
     yield from read_events(files)
     for name in files.named("output.log"):
         with files.reading(name) as path:
             text = read_console(path)
-            part.end = part.end or crash_in(text)
-            yield from _printed(console_parts(text, files, name), part)
-
-
-def _printed(parts: list[Part], history: Part) -> list[Part]:
-    """The console's rounded copies of what the history holds add nothing."""
-    logged = {*history.series, *(name.rpartition("/")[2] for name in history.series)}
-    for part in parts:
-        part.series = {name: points for name, points in part.series.items() if name not in logged}
-    return parts
+            crash = crash_in(text)
+            interrupted = crash and crash.status == "incomplete" and log.exit_code
+            part.end = crash if interrupted else part.end or crash
+            yield from additions(console_parts(text, files, name), part.series)
 
 
 def _load(files: Files) -> "WandbLog":
@@ -189,7 +205,10 @@ def _add_metadata(part: Part, metadata: dict[str, Any], files: Files) -> None:
                 part.started = seconds_of(started)
 
 
-def _end(exit_code: int | None) -> End:
+def _end(log: "WandbLog") -> End:
+    exit_code = log.exit_code
+    if log.preempted and exit_code != 0:
+        return End("incomplete", "W&B recorded that it was preempted.")
     if exit_code is None:
         return End("incomplete", "W&B recorded no exit: it is still running or was killed.")
     if exit_code == _INTERRUPTED:
@@ -206,4 +225,5 @@ FORMAT = Format(
     read=_read,
     patterns=("*.wandb", *_TEXT_FILES),
     claim=_claim,
+    hidden_folders=(".wandb",),
 )

@@ -33,6 +33,8 @@ class WandbLog:
     tags: list[str] = field(default_factory=list)
     started: float | None = None
     resumed: bool = False
+    resumed_offline: bool = False  # W&B's own step starts again from 0, until it is synced
+    preempted: bool = False
     exit_code: int | None = None
     damage: str | None = None
 
@@ -87,6 +89,8 @@ def _add_facts(log: WandbLog, record: Any) -> None:
                 _update(log.summary, message)
             case "exit":
                 log.exit_code = None if message.not_complete else message.code
+            case "preempting":
+                log.preempted = True
             case "metric":
                 _define_metric(log, message)
             case "run":
@@ -94,6 +98,7 @@ def _add_facts(log: WandbLog, record: Any) -> None:
                 log.name, log.tags = message.name or log.name, list(message.tags)
                 log.started = log.started or message.start.seconds or None
                 log.resumed |= message.resumed
+                log.resumed_offline |= message.resume and not message.resumed
                 _add_metadata(log, message, "entity", "host")
             case "environment":
                 _add_metadata(log, message, "python", "program", "codePath", "host", "username")

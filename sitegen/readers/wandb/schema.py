@@ -7,7 +7,7 @@ from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 # Each field is "number name type", and * marks a repeated one.
 _MESSAGES = {
     "Record": "2 history History, 3 summary Items, 5 config Items, 12 metric Metric, 17 run Run,"
-    "18 exit Exit, 26 environment Environment",
+    "18 exit Exit, 23 preempting Empty, 26 environment Environment",
     "History": "1 items *bytes, 2 step Step",
     "Step": "1 number int64",
     "Items": "1 update *Item, 2 remove *Item",
@@ -17,7 +17,8 @@ _MESSAGES = {
     "Metric": "1 name string, 2 glob string, 4 step_metric string, 7 summary Best, 8 goal int32",
     "Best": "1 min bool, 2 max bool",
     "Run": "2 entity string, 4 config Items, 8 name string, 10 tags *string, 13 host string,"
-    "17 start Time, 18 resumed bool, 21 git Git",
+    "17 start Time, 18 resumed bool, 21 git Git, 24 resume bool",
+    "Empty": "",
     "Time": "1 seconds int64",
     "Git": "1 remote string, 2 commit string",
     "Exit": "1 code int32, 2 runtime int32, 3 not_complete bool",
@@ -34,7 +35,7 @@ def _message_classes(*names: str) -> list[Any]:
     )
     for message_name, fields in _MESSAGES.items():
         message = schema.message_type.add(name=message_name)
-        for number, name, kind in map(str.split, fields.split(",")):
+        for number, name, kind in map(str.split, filter(None, fields.split(","))):
             field = message.field.add(name=name, number=int(number))
             field.label = field_type.LABEL_REPEATED if "*" in kind else field_type.LABEL_OPTIONAL
             kind = kind.lstrip("*")

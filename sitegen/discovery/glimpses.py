@@ -1,0 +1,141 @@
+"""A bounded look at how a log's curves begin and end, which is enough to know them elsewhere."""
+
+import re
+import struct
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sitegen.decode.header import find_header
+from sitegen.decode.table import number
+from sitegen.decode.text import Unreadable, clean_console, decode
+from sitegen.readers.api import Files
+from sitegen.readers.common.tree import File
+from sitegen.readers.printed.captured import console_parts
+
+Values = dict[str, list[float]]
+_Pairs = Iterable[tuple[str, float | None]]
+
+_WINDOW = 32_768
+_WANDB_WINDOW = 8 * _WINDOW  # settings, console lines and system metrics lie among the rows
+_CONSOLE_WINDOWS = 16  # how far other output is followed from either end
+_NUMBER = r"-?\d[\d.]*(?:[eE][-+]?\d+)?"
+_JSON_VALUE = re.compile(rf'"([^"\n]+)": ?(?:({_NUMBER})|\[([-+\d.eE,\s]+))')
+_JSON_START = re.compile(r'\s*[\[{]\s*["{]')
+_EVENT_VALUE = re.compile(
+    rb'\n.\n.([ -~]+?)(?:\x15|B.\x08\x01\x12\x00["*]\x04)(....)', re.DOTALL
+)  # a tag, then a simple value or a float tensor
+_WANDB_VALUE = re.compile(
+    rb"[\n\x12].([ -~]+)\x82\x01.(%s)" % _NUMBER.encode(), re.DOTALL
+)  # a key, then its value as JSON
+_WANDB_DOUBLE = re.compile(rb"\n.[\n\x12]([\x01-\x7f])([ -~]{1,127})", re.DOTALL)
+
+
+@dataclass(slots=True)
+class Curve:
+    """The values near a log's start, and those near its end. In a short log they are the same."""
+
+    name: str
+    opening: list[float]
+    ending: list[float]
+
+
+@dataclass(slots=True)
+class Glimpse:
+    """The curves of some logs. A value that is logged twice in a row counts once."""
+
+    curves: list[Curve] = field(default_factory=list)
+    whole: bool = True  # nothing lies between the openings and the endings
+
+
+def glimpse(logs: Iterable[tuple[File, int]]) -> Glimpse:
+    """Looks at both ends of each log, which is given with its size."""
+    seen = Glimpse()
+    for file, size in logs:
+        with suppress(Unreadable, ValueError):
+            opening, ending = _ends(file, size)
+            seen.whole &= opening is ending
+            names = dict.fromkeys([*opening, *ending])
+            seen.curves += [Curve(n, opening.get(n, []), ending.get(n, [])) for n in names]
+    return seen
+
+
+def _ends(file: File, size: int) -> tuple[Values, Values]:
+    window = _WANDB_WINDOW if file.name.endswith(".wandb") else _WINDOW
+    whole = size <= 2 * window
+    head = file.peek(2 * window if whole else window)
+    if "tfevents" in file.name:
+        scan = _event_pairs
+    elif file.name.endswith(".wandb"):
+        scan = _wandb_pairs
+    elif file.name.endswith(".npz"):
+        return ({},) * 2
+    elif _JSON_START.match(decode(head[:200])):
+        scan = _json_pairs
+    elif file.name.lower().endswith((".csv", ".tsv")):
+        return _table_ends(head, b"" if whole else file.lines(window, size - window))
+    else:
+        return _printed_ends(file, size)
+    opening = _gathered(scan(head))
+    return opening, opening if whole else _gathered(scan(file.peek(window, size - window)))
+
+
+def _gathered(pairs: _Pairs) -> Values:
+    values: Values = defaultdict(list)
+    for name, value in pairs:
+        if value is not None and value == value and values[name][-1:] != [value]:
+            values[name].append(value)
+    return values
+
+
+def _event_pairs(data: bytes) -> _Pairs:
+    return ((tag.decode(), struct.unpack("<f", raw)[0]) for tag, raw in _EVENT_VALUE.findall(data))
+
+
+def _wandb_pairs(data: bytes) -> Iterator[tuple[str, float | None]]:
+    """Values are JSON text, or in later releases a double that follows its key as field 6."""
+    yield from ((key.decode(), number(json.decode())) for key, json in _WANDB_VALUE.findall(data))
+    for match in _WANDB_DOUBLE.finditer(data):
+        at = match.start(2) + match[1][0]
+        if data[at : at + 1] == b"\x31" and at < match.end() and at + 9 <= len(data):
+            yield data[match.start(2) : at].decode(), struct.unpack_from("<d", data, at + 1)[0]
+
+
+def _json_pairs(data: bytes) -> _Pairs:
+    found = _JSON_VALUE.findall(decode(data))
+    return ((key, number(cell)) for key, one, many in found for cell in (one or many).split(","))
+
+
+def _table_ends(head: bytes, tail: bytes) -> tuple[Values, Values]:
+    text = decode(head)
+    header = find_header(text)
+    if header is None:
+        return ({},) * 2
+
+    def values(lines: list[str]) -> Values:
+        rows = (line.replace('"', "").split(header.separator) for line in lines)
+        cells = (pair for row in rows for pair in zip(header.names, row, strict=False))
+        return _gathered((name, number(cell.replace(",", "."))) for name, cell in cells)
+
+    lines = text[header.end :].split("\n")
+    opening = values(lines[:-1] if tail else lines)
+    return opening, values(decode(tail).split("\n")) if tail else opening
+
+
+def _printed_ends(file: File, size: int) -> tuple[Values, Values]:
+    def first_with_curves(offsets: range, window: int) -> Values:
+        for offset in offsets[:_CONSOLE_WINDOWS]:
+            text = clean_console(file.lines(window, max(0, offset))).decode()
+            parts = console_parts(text, Files(Path(file.folder.path), []), file.name)
+            series = (pair for part in parts for pair in part.series.items())
+            if found := _gathered((name, x) for name, one in series for x in one.value.tolist()):
+                return found
+        return {}
+
+    if size <= 4 * _WINDOW:
+        return (first_with_curves(range(1), size),) * 2
+    window = 2 * _WINDOW  # they overlap, so that one holds more than a row or two
+    opening = first_with_curves(range(0, size, _WINDOW), window)
+    return opening, first_with_curves(range(size - window, -_WINDOW, -_WINDOW), window)

@@ -1,0 +1,195 @@
+"""Joins the logs whose content shows one training: copies, resumes and repeated curves."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cache
+
+from sitegen.discovery.finds import Find
+from sitegen.discovery.glimpses import Curve
+from sitegen.discovery.names import home_of, in_order, is_within, parts_of
+from sitegen.discovery.repeats import CurveIndex, measured, shares_ending
+from sitegen.readers.common.table_sniffing import is_axis
+from sitegen.readers.common.tree import File, Folder
+
+_DIGITS = re.compile(r"\d+")
+_LINK_NAME = re.compile(r"(?:latest|last|current)(?:[-_]run)?")  # a link, until it was copied
+_LAUNCH_MARK = re.compile(
+    r"[-_. ]*(?:\d{4}-?\d\d-?\d\d[-_T\d]*\d|\d{4}-\d\d-\d\d|\d{5,}"
+    r"|(?:resumed?|continued?|cont|restart(?:ed)?|part)(?![a-z])[-_]?\d*)",
+    re.IGNORECASE,
+)
+_JOB_OUTPUT = re.compile(r"slurm|\.(?:out|err|[oe]\d+)$")
+_SMALLEST_COPY = 100  # bytes; smaller logs may be equal by chance
+_COMPARED_BYTES = 4096
+_MOST_NEIGHBOURS = 50
+
+
+def join_copies(finds: list[Find]) -> None:
+    """A loose file, or a folder that stands for the latest run, may be a log that lies near it."""
+    guests = [find for find in finds if find.is_loose or _LINK_NAME.fullmatch(find.folder.name)]
+    holders: dict[tuple[int, bytes] | str, list[tuple[Find, File]]] = defaultdict(list)
+    sizes = Counter(size for find in finds for size in find.logs.values()) if guests else Counter()
+    guests = [find for find in guests if not find.is_loose or sizes[sum(find.logs.values())] > 1]
+    may_be_copies = set(guests)
+    wanted = {size for find in guests for size in find.logs.values()}
+    for find in sorted(finds, key=_originality) if guests else ():
+        marks = {file: _mark(file, size) for file, size in find.logs.items() if size in wanted}
+        marks |= {file: file.name for file in find.logs if file.name.endswith(".wandb")}
+        if find in may_be_copies and (host := _original(find, marks, holders)):
+            host.join(find)
+            find.is_copy = find.host is host
+        else:
+            for file, mark in marks.items():
+                holders[mark].append((find, file))
+
+
+def _originality(find: Find) -> tuple[bool, bool, int]:
+    return bool(_LINK_NAME.fullmatch(find.folder.name)), find.is_loose, len(find.key)
+
+
+def _mark(file: File, size: int) -> tuple[int, bytes] | str:
+    tail = file.peek(_COMPARED_BYTES, max(0, size - _COMPARED_BYTES))
+    return size, file.peek(_COMPARED_BYTES) + tail
+
+
+def _original(
+    copy: Find,
+    marks: dict[File, tuple[int, bytes] | str],
+    holders: dict[tuple[int, bytes] | str, list[tuple[Find, File]]],
+) -> Find | None:
+    """A W&B log is known by the run id in its name, since its copy may be of an earlier moment."""
+    file = next((file for file in copy.logs if file.name.endswith(".wandb")), None)
+    file = file or next(iter(copy.logs), None)
+    if file is None or copy.logs[file] < (_SMALLEST_COPY if copy.is_loose else 1):
+        return None
+    near = home_of(copy.folder if copy.is_loose else copy.folder.up())
+    for find, twin in holders.get(marks[file], ())[:_MOST_NEIGHBOURS]:
+        # Seeds whose results are equal are a finding, not a copy.
+        siblings = _DIGITS.sub("", twin.path) == _DIGITS.sub("", file.path)
+        if is_within(find.folder, near) and not siblings and twin.size() >= copy.logs[file]:
+            return find
+    return None
+
+
+def join_resumes(finds: list[Find]) -> None:
+    """Files named alike but for a date or a job number are one run where one takes over."""
+    families: dict[tuple[Folder, str, str], list[Find]] = defaultdict(list)
+    for find in finds:
+        if find.is_loose and not find.host:
+            families[find.folder, _LAUNCH_MARK.sub("", find.key), find.kind.name].append(find)
+    for family in (family for family in families.values() if len(family) > 1):
+        family.sort(key=lambda find: in_order(find.key))
+        for at, find in enumerate(family):
+            axes = list(_begun_late(find)) if at else []
+            earlier = family[max(0, at - _MOST_NEIGHBOURS) : at] if axes else []
+            if before := next((one for one in earlier[::-1] if _resumes(axes, one)), None):
+                before.line = find.line = before.line or before.key
+                before.join(find)
+
+
+def _begun_late(find: Find) -> Iterator[Curve]:
+    axes = [curve for curve in find.glimpse.curves if is_axis(curve.name) and curve.opening]
+    for curve in axes:
+        first, *later = curve.opening
+        rising = all(a < b for a, b in zip(curve.opening, later, strict=False))
+        if rising and first > (1.5 * (later[0] - first) if later else 1):
+            yield curve
+
+
+def _resumes(axes: list[Curve], earlier: Find) -> bool:
+    """Whether a counter begins in the later part of the earlier log's, or right after it."""
+    theirs = {curve.name: curve for curve in earlier.glimpse.curves}
+    for axis in axes:
+        if (other := theirs.get(axis.name)) and other.opening and other.ending:
+            start, stop, taken_over = other.opening[0], other.ending[-1], axis.opening[0]
+            steps = axis.opening[:2] if len(axis.opening) > 1 else other.ending[-2:]
+            interval = max(steps[-1] - steps[0], 1)
+            if start + 0.25 * (stop - start) < taken_over <= stop + 2 * interval:
+                return True
+    return False
+
+
+def join_repeats(finds: list[Find]) -> Iterator[tuple[Find, list[Find]]]:
+    """Joins each printed log, tracker's run or loose table to the run whose curve it repeats.
+
+    Yields the printed logs that repeat several runs, each with those runs.
+    """
+    standing = [find for find in finds if not find.host]
+    by_folder: dict[Folder, list[Find]] = defaultdict(list)
+    for find in standing:
+        by_folder[home_of(find.folder)].append(find)
+    below: dict[Folder, list[Find]] = defaultdict(list)
+    for find in standing:
+        for levels in range(len(parts_of(find.folder)) + 1):
+            below[find.folder.up(levels)].append(find)
+
+    @cache
+    def hosts_for(top: Folder, printed_in: Folder | None) -> tuple[list[Find], CurveIndex]:
+        if printed_in:
+            hosts = [f for f in below[top] if not f.is_printed or f.folder is not printed_in]
+        else:
+            hosts = [f for f in below[top] if not f.is_printed and not f.is_tracked]
+        return hosts, CurveIndex([host.glimpse for host in hosts])
+
+    for home, neighbours in by_folder.items():
+        _join_second_files([find for find in neighbours if not find.is_printed])
+        for find in (find for find in neighbours if find.is_printed or find.is_tracked):
+            top = home.up(1_000) if find.is_printed and _JOB_OUTPUT.search(find.key) else home
+            hosts, index = hosts_for(top, find.folder if find.is_printed else None)
+            if hosts and (repeated := _repeated(find, hosts, index)):
+                if len(repeated) == 1:
+                    repeated[0].join(find)
+                elif find.is_printed:
+                    yield find, repeated
+
+
+def _repeated(find: Find, hosts: list[Find], index: CurveIndex) -> list[Find]:
+    """The run that holds its ending or else its opening, or both if they are two runs."""
+    opened, ended = index.with_opening(find.glimpse), index.with_ending(find.glimpse)
+
+    def best(counts: Counter[int]) -> list[Find]:
+        ranked = sorted(counts, key=lambda at: (-ended[at] - opened[at], len(hosts[at].guests)))
+        return [hosts[at] for at in ranked if find not in hosts[at].lineage()]
+
+    by_opening, by_ending = best(opened), best(ended)
+    if by_ending:
+        runs = {host.lineage()[-1] for host in by_ending}
+        if not by_opening or any(host.lineage()[-1] in runs for host in by_opening):
+            return by_ending[:1]
+        return [by_opening[0], by_ending[0]]
+    # It went on after the run's last save, unless it is another training with the same seed.
+    for host in by_opening:
+        if shares_ending(find.glimpse, host.glimpse):
+            return [host]
+    unseen = [host for host in by_opening if not (host.glimpse.whole and find.glimpse.whole)]
+    return unseen if len(by_opening) == 1 and not by_opening[0].is_printed else []
+
+
+def _join_second_files(neighbours: list[Find]) -> None:
+    """A loose table joins a neighbour with other columns that has the whole of one of its curves.
+
+    Tables with the same columns are runs of one script, and may share a baseline's curve.
+    """
+    if not 1 < len(neighbours) <= _MOST_NEIGHBOURS:
+        return
+    kinds = {find: (find.kind.name, _first_words(find)) for find in neighbours}
+    if len(set(kinds.values())) < 2 or not any(find.is_loose for find in neighbours):
+        return
+    index = CurveIndex([find.glimpse for find in neighbours])
+    for find in (find for find in neighbours if find.is_loose):
+        held = index.with_opening(find.glimpse) & index.with_ending(find.glimpse)
+        enough = len(measured(find.glimpse)) / 2
+        hosts = [neighbours[at] for at, count in held.most_common() if count >= enough]
+        for host in (host for host in hosts if kinds[host] != kinds[find]):
+            if not find.host and _weight(host) > _weight(find):
+                host.join(find)
+
+
+def _first_words(find: Find) -> bytes:
+    line = find.files[0].peek(1024).lstrip().partition(b"\n")[0] if find.is_loose else b""
+    return re.sub(rb"[^A-Za-df-z]", b"", line)  # without numbers, and their exponents
+
+
+def _weight(find: Find) -> tuple[bool, int, str]:
+    return not find.is_loose, len(find.glimpse.curves), find.key
