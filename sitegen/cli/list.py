@@ -44,7 +44,9 @@ def _skipped_lines(found: Discovery) -> list[str]:
     from sitegen.discovery.discover import UNREAD
     from sitegen.discovery.unread import look_closer
 
-    logs, lost, others = [], [], []
+    logs: list[str] = []
+    lost: list[str] = []
+    others: list[str] = []
     for path, reason, is_loss in found.skipped:
         closer, pattern = look_closer(path) if is_loss or reason == UNREAD else ("", "")
         shown = click.format_filename(path)

@@ -36,8 +36,8 @@ def files_beside(runs: list[Find], folders: list[Folder]) -> dict[Find, Beside]:
     for run in runs:
         beside[run].settings = _hydra_settings(run)
         for find in run.everyone():
-            for name in names_of(find):
-                by_name[name].add(run)
+            for words in names_of(find):
+                by_name[words].add(run)
             if not find.key or (find is run and runs_in[find.folder] == 1):
                 beside[run].weights += take(_weights(find.folder, runs_in))
     own_folders = {find.folder for run in runs for find in run.everyone() if not find.key}

@@ -150,7 +150,7 @@ def _contradict(one: Find, other: Find) -> bool:
 
 def _agree(one: Curve, other: Curve) -> bool:
     ends = [np.array(curve.opening[:3] + curve.ending[-1:]) for curve in (one, other)]
-    return len(ends[0]) == len(ends[1]) and bool(same_value(*ends, rounded=True).all())
+    return len(ends[0]) == len(ends[1]) and bool(same_value(ends[0], ends[1], True).all())
 
 
 def _endings(find: Find) -> set[str]:
