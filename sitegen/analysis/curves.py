@@ -9,11 +9,9 @@ import numpy as np
 from sitegen.analysis.dialects import objective, read
 from sitegen.analysis.formatting import step_phrase
 from sitegen.analysis.names import Meaning, vocabulary
-from sitegen.analysis.restarts import restarts as restarts
 from sitegen.analysis.results import Point
 from sitegen.analysis.thin import Indices
 from sitegen.analysis.view import View, view_of
-from sitegen.assembly.main_attempt import main_attempt as main_attempt
 from sitegen.model import Floats, Goal, Run, Series, Split, Unit
 
 _POLICY = vocabulary("policy actor pg pi surrogate")

@@ -6,7 +6,7 @@ from functools import lru_cache
 from string import digits
 
 from sitegen.analysis.measures import BY_NAME, BY_SPELLING, OPENERS, Kind, Measure
-from sitegen.model import Goal, Series, Split
+from sitegen.model import Goal, Split
 
 
 def vocabulary(text: str) -> frozenset[str]:
@@ -199,8 +199,3 @@ def _measure(parts: list[_Part]) -> Measure:
         return BY_NAME["return"]
     telling = [one for one in named if not one.alone] or named
     return telling[-1] if telling else BY_NAME["unknown"]
-
-
-def split_of(name: str, series: Series | None = None) -> Split | None:
-    """Returns the split that the series or its name gives."""
-    return (series and series.split) or meaning(name).split
