@@ -13,7 +13,7 @@ from sitegen.analysis.config import SEED_IN_NAME, stated_seed
 from sitegen.analysis.curves import Curve, curves, is_result
 from sitegen.analysis.cut import cut
 from sitegen.analysis.findings import Evidence, findings
-from sitegen.analysis.formatting import nearest
+from sitegen.analysis.formatting import nearest, step_phrase
 from sitegen.analysis.headline import describe, headline_curve, rank
 from sitegen.analysis.instability import divergence
 from sitegen.analysis.layout import Layout, layout
@@ -63,7 +63,15 @@ class Analysis:
             headline = describe(lead, self.settings.score or run.labels.score, diverged)
             history = score_history(lead, headline.score.rule, self._onset(lead, diverged))
         evidence = Evidence(
-            run, self.recorded, logged, lead, diverged, reached, self.restarts, self.attempt_note
+            run,
+            self.recorded,
+            logged,
+            lead,
+            diverged,
+            reached,
+            self.restarts,
+            self.attempt_note,
+            self.view.cut_at,
         )
         remarks = findings(evidence, lambda: self.checkpoints)
         settings = self.settings
@@ -175,11 +183,16 @@ def analyse(run: Run, settings: Settings) -> Analysis:
     if settings.until is None:
         return whole
     lead = whole.lead
-    unit = lead.unit if lead and lead.step is not None else main_unit(view.run)
+    unit = (
+        lead.unit
+        if lead and (lead.step is not None or lead.unit == "epoch")
+        else main_unit(view.run)
+    )
     shorter = cut(view.run, settings.until, unit, view.attempt)
     if shorter is view.run:
         return whole
-    return _analysis(run, replace(view, run=shorter, whole=False), settings)
+    view = replace(view, run=shorter, cut_at=step_phrase(settings.until, unit))
+    return _analysis(run, view, settings)
 
 
 def _analysis(recorded: Run, view: View, settings: Settings) -> Analysis:

@@ -73,7 +73,7 @@ def checkpoint_table(
         # A verdict on another attempt, or on a loss that measures nothing, says nothing.
         row.best &= (row.current or not (current or row.abandoned)) and not (lead and lead.void)
         row.final &= not row.abandoned
-    if view.whole:
+    if not view.cut_at:
         _mark_final(run, found, current)
     best_by = ""
     if any(row.best for row in rows):

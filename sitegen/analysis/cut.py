@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sitegen.analysis.formatting import step_phrase
-from sitegen.model import Checkpoint, End, Run, Series, Unit
+from sitegen.model import Checkpoint, End, Floats, Run, Series, Unit
 
 _COLUMNS = ("value", "step", "epoch", "time", "attempt", "superseded")
 
@@ -18,9 +18,9 @@ def cut(run: Run, until: int, unit: Unit, attempt: int) -> Run:
     has neither. `attempt` is the main one.
     """
     kept = {
-        name: series.step <= until
+        name: place <= until
         for name, series in run.series.items()
-        if series.step is not None and series.unit == unit
+        if series.unit == unit and (place := _axis(series)) is not None
     }
     saved_later = any(one.unit == unit and (one.step or 0) > until for one in run.checkpoints)
     if all(rows.all() for rows in kept.values()) and not saved_later:
@@ -48,6 +48,11 @@ def cut(run: Run, until: int, unit: Unit, attempt: int) -> Run:
             unit=unit,
         ),
     )
+
+
+def _axis(series: Series) -> Floats | None:
+    """A log whose steps restart in each epoch has only fractions of epochs."""
+    return series.epoch if series.step is None and series.unit == "epoch" else series.step
 
 
 def _reached(

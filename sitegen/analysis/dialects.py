@@ -10,20 +10,16 @@ import numpy as np
 from sitegen.analysis.measures import BY_NAME
 from sitegen.analysis.names import Meaning, meaning
 from sitegen.model import Series
-from sitegen.readers import ultralytics_metrics
-from sitegen.readers.common import dialects
 from sitegen.readers.dialect import Dialect
-from sitegen.readers.huggingface import metrics as huggingface
 from sitegen.readers.lerobot import metrics as lerobot
 from sitegen.readers.printed import trainers as printed
+from sitegen.readers.registry import FORMATS
 
 Spoken = tuple[Dialect, ...]
 
 DIALECTS = (
-    *huggingface.DIALECTS,
+    *(dialect for kind in FORMATS for dialect in kind.dialects),
     *lerobot.DIALECTS,
-    *ultralytics_metrics.DIALECTS,
-    *dialects.DIALECTS,
     *printed.DIALECTS,
 )
 

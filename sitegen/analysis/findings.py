@@ -34,6 +34,7 @@ class Evidence:
     progress: Progress | None
     restarts: list[Restart]
     attempt_note: str
+    cut_at: str | None  # such as "step 300", if later points were left out
 
 
 def findings(evidence: Evidence, checkpoints: Callable[[], CheckpointTable]) -> list[Finding]:
@@ -59,6 +60,7 @@ def findings(evidence: Evidence, checkpoints: Callable[[], CheckpointTable]) -> 
         _no_reward_signal(current, lead),
         _truncated_completions(current),
         stopped,
+        _cut(evidence.cut_at),
         _restarted(evidence.restarts, evidence.attempt_note, lead),
         _unknown_headline(evidence.recorded, run),
     ]
@@ -151,19 +153,29 @@ def _stopped_early(run: Run, progress: Progress | None, lead: Curve | None) -> F
     )
 
 
+def _cut(place: str | None) -> Finding | None:
+    text = f"The run is shown as it stood at {place}. What came later is left out."
+    return Finding("cut", "note", None, None, text) if place else None
+
+
 def _restarted(found: list[Restart], attempt_note: str, lead: Curve | None) -> Finding | None:
     if not found:
         return None
     resumes = [one for one in found if one.kind == "resume"]
+    rewinds = [one for one in resumes if not one.given_up and one.step != one.reached]
+    jumps = [f"from {step_phrase(one.reached, one.unit)} to {one.step:,}" for one in rewinds]
     sentences = [attempt_note]
-    if resumes:
-        jumps = [f"from {step_phrase(one.reached, one.unit)} to {one.step:,}" for one in resumes]
+    if len(jumps) > 3:
+        sentences.append(
+            f"Training resumed from an earlier step {count_phrase(len(jumps), 'time')}, "
+            f"last {jumps[-1]}; the later values count."
+        )
+    elif jumps:
         sentences.append(f"Training went back {listing(jumps)}; the later values count.")
-        if len(resumes) > 3:
-            sentences[-1] = (
-                f"Training resumed from an earlier step {count_phrase(len(resumes), 'time')}, "
-                f"last {jumps[-1]}; the later values count."
-            )
+    if places := [step_phrase(one.step, one.unit) for one in resumes if one.step == one.reached]:
+        sentences.append(f"Training resumed at {listing(places)}.")
+    if places := [step_phrase(one.step, one.unit) for one in resumes if one.given_up]:
+        sentences.append(f"A resume at {listing(places)} was given up, and does not count.")
     last = (resumes or found)[-1]
     metric = lead.name if lead and lead.unit == last.unit else None
     return Finding("restarted", "note", metric, last.step, " ".join(filter(None, sentences)))

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sitegen.decode.times import seconds_of
-from sitegen.model import Run, Series, Unit
+from sitegen.model import Floats, Run, Series, Unit
 
 # A save's time is written to the second, and a log may be flushed just after the save.
 _CLOCK_SLACK = 5
@@ -21,6 +22,7 @@ class Restart:
     kind: Literal["resume", "fresh start"]
     attempt: int  # the attempt that went on from here
     reached: int | None  # how far the run had got before
+    given_up: bool = False  # a resume that was a false start, so the earlier values count
 
 
 def attempt_note(run: Run, attempt: int) -> str:
@@ -64,13 +66,27 @@ def restarts(run: Run) -> list[Restart]:
             first = None if step is None else int(step[0])
             found.append(Restart(first, series.unit, "fresh start", attempt, reached))
         if step is not None:
-            resumed = series.superseded[own][:-1] & (step[1:] <= step[:-1])
-            resumed &= (step[1:] < step[:-1]) | ~series.superseded[own][1:]
-            found += [
-                Restart(int(step[index + 1]), series.unit, "resume", attempt, int(step[index]))
-                for index in np.flatnonzero(resumed)
-            ]
+            found += _resumes(step, series.superseded[own], series.unit, attempt)
     return found
+
+
+def _resumes(
+    step: Floats, superseded: NDArray[np.bool_], unit: Unit, attempt: int
+) -> list[Restart]:
+    goes_back = (step[1:] < step[:-1]) & (superseded[1:] | superseded[:-1])
+    repeats = (step[1:] == step[:-1]) & superseded[:-1] & ~superseded[1:]
+    kept_so_far = np.maximum.accumulate(np.where(superseded, -np.inf, step))
+    return [
+        Restart(
+            int(step[at + 1]),
+            unit,
+            "resume",
+            attempt,
+            reached=int(step[at]),
+            given_up=bool(superseded[at + 1] and kept_so_far[at] > step[at + 1]),
+        )
+        for at in np.flatnonzero(goes_back | repeats)
+    ]
 
 
 @dataclass(frozen=True, slots=True)

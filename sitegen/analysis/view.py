@@ -18,7 +18,7 @@ class View:
     attempt: int  # the main one
     dialects: Spoken
     source_names: dict[str, str]  # of the metrics that the user has labelled, by the name shown
-    whole: bool = True  # False: it was cut at a step
+    cut_at: str | None = None  # such as "step 300", if later points were left out
 
 
 def view_of(run: Run) -> View:

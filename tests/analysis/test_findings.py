@@ -193,3 +193,11 @@ def test_a_few_failed_episodes_are_no_decline():
 def test_a_constant_positive_return_may_be_the_maximum():
     assert only({"return": [500] * 10}).level == "note"
     assert only({"return": [-200] * 10}).level == "warning"
+
+
+def test_a_resume_at_the_last_step_and_one_that_was_given_up():
+    steps = [*range(11), *range(10, 41), 10, 11]
+    superseded = [place in (10, 42, 43) for place in range(44)]
+    assert only({"return": series(steps, steps, superseded=superseded)}).text == (
+        "Training resumed at step 10. A resume at step 10 was given up, and does not count."
+    )

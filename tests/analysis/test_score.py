@@ -133,7 +133,10 @@ def test_until_cuts_everything_that_came_later():
         end=End("finished", step=4),
     )
     card = analysis.card
-    assert (card.headline.score.value, card.findings, card.progress.step) == (2, [], 2)
+    assert (card.headline.score.value, card.progress.step) == (2, 2)
+    assert [finding.text for finding in card.findings] == [
+        "The run is shown as it stood at step 2. What came later is left out."
+    ]
     assert card.last == {"val_loss": 2, "loss": 2}
     assert [(row.checkpoint.name, row.final) for row in analysis.checkpoints.rows] == [
         ("two", False)
@@ -162,3 +165,8 @@ def test_rules_in_words():
     assert rule_phrase("last:10%") == "mean of the last 10% of steps"
     assert rule_phrase("last:1000") == "mean of the last 1,000 points"
     assert rule_phrase("last:1") == rule_phrase("last") == "last value"
+
+
+def test_until_cuts_a_curve_that_has_only_fractions_of_epochs():
+    loss = series([4, 3, 2, 1], epoch=[0.5, 1, 1.5, 2], unit="epoch", step=None)
+    assert card_of({"loss": loss}, settings=Settings(until=1)).last == {"loss": 3}
