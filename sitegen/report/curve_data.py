@@ -20,6 +20,9 @@ from sitegen.report.templating import anchor
 
 # About two points a pixel of the widest plot: its buckets' extremes draw the same picture.
 POINT_BUDGET = 2000
+# Past a run's first plots, which are the likeliest to be wide, a small plot's worth is enough.
+_FULL_BUDGETS = 8
+_SMALL_BUDGET = 600
 
 Columns = dict[str, NDArray[Any]]
 
@@ -51,7 +54,9 @@ def curve_files(analysis: Analysis, plots: list[Plot]) -> dict[str, bytes]:
         columns = _columns(series, analysis.stats[name].attempt)
         if len(series.value) > POINT_BUDGET:
             thinned[name] = columns
-            kept = _overview_rows(columns, [mark.step for mark in marks if mark.metric == name])
+            budget = POINT_BUDGET if len(thinned) <= _FULL_BUDGETS else _SMALL_BUDGET
+            steps = [mark.step for mark in marks if mark.metric == name]
+            kept = _overview_rows(columns, budget - len(steps), steps)
             columns = {key: column[kept] for key, column in columns.items()} | {"position": kept}
         described[name] = _describe(name, analysis)
         described[name]["overview"] = _stored(columns, arrays)
@@ -130,13 +135,12 @@ def _columns(series: Series, attempt: int) -> Columns:
     return columns
 
 
-def _overview_rows(columns: Columns, marked_steps: list[int]) -> Indices:
+def _overview_rows(columns: Columns, budget: int, marked_steps: list[int]) -> Indices:
     """The points to draw at first. Those that do not count get a budget of their own."""
     value, counted = columns["value"], columns.get("counted")
     marked = []
     if marked_steps and "step" in columns:
         marked = [np.flatnonzero(np.isin(columns["step"], marked_steps))[:POINT_BUDGET]]
-    budget = POINT_BUDGET - len(marked_steps)
     if counted is None:
         return np.unique(np.concatenate([thin(value, budget), *marked]))
     parts = np.flatnonzero(counted), np.flatnonzero(~counted)

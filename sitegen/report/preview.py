@@ -29,13 +29,14 @@ def preview(curves: list[Curve]) -> Preview | None:
     for curve in curves:
         rows = thin(curve.value, _POINTS)
         rows = rows[np.isfinite(curve.value[rows])]
-        lines.append((rows, rows if curve.step is None else curve.step[rows], curve.value[rows]))
-    if not any(len(rows) for rows, _, _ in lines):
+        x = rows.astype(float) if curve.step is None else curve.step[rows]
+        lines.append((x, curve.value[rows]))
+    if not any(len(x) for x, _ in lines):
         return None
-    x_range = _range(np.concatenate([x for _, x, _ in lines]))
-    y_range = _range(np.concatenate([y for _, _, y in lines]))
+    x_range = _range(np.concatenate([x for x, _ in lines]))
+    y_range = _range(np.concatenate([y for _, y in lines]))
     paths = []
-    for _, x, y in lines:
+    for x, y in lines:
         across, up = _scaled(x, x_range, _X_MARGIN), _scaled(y, y_range, _Y_MARGIN)
         corners = " ".join(map(str, np.column_stack([across, _SIDE - up]).ravel().tolist()))
         paths.append(f"M{corners}h0" if corners else "")  # `h0` makes a lone point a dot

@@ -21,7 +21,7 @@ EXACT_BYTES_A_POINT = 4
 
 _SAMPLE = 4096
 _MANTISSA_BITS = 52
-_LEAST_BITS = 15  # four decimal digits are right
+_LEAST_BITS = 14  # four decimal digits are right
 _BITS_A_CHANGE = 10  # the usual change from one value to the next keeps three digits
 _TICKS_A_GAP = 16  # the usual time between two points is known to a sixteenth
 

@@ -15,7 +15,7 @@ from sitegen.store.strict_json import strict_json
 # A page fetches a whole file to draw one plot. This much arrives and parses in a blink.
 _FILE_BYTES = 256 * 1024
 # Below this length, differences save too little to be worth trying.
-_LONG_ARRAY = 2048
+_LONG_ARRAY = 512
 
 Place = tuple[int, int]  # a file's number, and a position in it
 

@@ -81,9 +81,9 @@ def test_a_page_on_disk_has_every_point_and_says_that_they_are_rounded(page, ver
     site, loss = very_long
     page.goto((site / "runs/a/index.html").as_uri() + "?zoom=70000,70010,step")
     plot = figure(page, "plot-loss")
-    assert layer(plot, "lines")["ys"][0] == pytest.approx(loss[69_999:70_012], rel=2e-5)
+    assert layer(plot, "lines")["ys"][0] == pytest.approx(loss[69_999:70_012], rel=4e-5)
     assert "≈ 1." in hover(plot, 70_005)
     assert list(table(plot, "CSV of this view").columns) == ["line", "step", "value_rounded"]
     points = table(plot, "CSV of every point")
-    np.testing.assert_allclose(points["value_rounded"], loss, rtol=2e-5)
+    np.testing.assert_allclose(points["value_rounded"], loss, rtol=4e-5)
     expect(page.locator(".sg-toast").last).to_contain_text("metrics.parquet")

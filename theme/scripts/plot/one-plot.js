@@ -67,6 +67,7 @@ export class Plot {
   async draw() {
     this.#parts ??= this.#build();
     const { host, gestures, reset, notes } = this.#parts;
+    this.figure.setAttribute("aria-busy", "true");
     try {
       const { scene, content } = await this.prepare();
       this.#describe(scene, content);
@@ -90,6 +91,8 @@ export class Plot {
       );
       console.error(error);
       return false;
+    } finally {
+      this.figure.removeAttribute("aria-busy");
     }
   }
 

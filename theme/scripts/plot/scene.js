@@ -13,6 +13,7 @@ const COLORS = 12;
 const COLOR_BLIND_SAFE = 7;
 const DASHES = ["solid", "dashed", "dotted", "dashdot"];
 const FEW_POINTS = 40;
+const LARGEST_END = Number.MAX_VALUE / 2; // so that the width of a range is still a number
 const MOST_EXACT_RUNS = 3; // the exact values of a very long run are a large download
 
 export const BAND_NOTE =
@@ -220,6 +221,6 @@ export function padded(range, share, whenFlat) {
   return [representable(low - margin), representable(high + margin)];
 }
 
-function representable(value, least = -Number.MAX_VALUE) {
-  return Math.min(Math.max(value, least), Number.MAX_VALUE);
+function representable(value, least = -LARGEST_END) {
+  return Math.min(Math.max(value, least), LARGEST_END);
 }

@@ -87,10 +87,11 @@ function logLabel(value) {
 
 /** Maps a scene's values to the pixels of a box, {left, top, width, height}, and x back. */
 export function frameOf(scene, box) {
-  const share = ([low, high], log) =>
-    log
-      ? (value) => Math.log(value / low) / Math.log(high / low)
-      : (value) => (value / 2 - low / 2) / (high / 2 - low / 2); // halved, so as not to overflow
+  const share = (range, log) => {
+    const scaled = log ? Math.log : Number;
+    const [low, high] = range.map((end) => scaled(end));
+    return (value) => (scaled(value) - low) / (high - low);
+  };
   const across = share(scene.x, scene.kind === "logX");
   const up = share(scene.y, scene.kind === "log");
   return {
