@@ -18,10 +18,11 @@ _EXPERIMENT = ("exp", "experiment")
 # The value of such a setting speaks for itself: `resnet18`, and not `model=resnet18`.
 _SELF_EVIDENT = (*_METHOD, "model", "arch", "architecture", "backbone", "optimizer", "policy")
 _TOOLS_FOLDERS = vocabulary(
-    "lightning_logs csv_logs tb_logs wandb mlruns runs logs log outputs output multirun results "
+    "lightning_logs csv_logs tb_logs wandb mlflow mlruns runs logs log outputs output multirun results "
     "tensorboard tb train_dir metrics progress"
 )
 _SHORT = 40
+_LONG_ID = re.compile(r"\b([0-9a-f]{8})[0-9a-f]{24}\b")
 
 
 @dataclass(slots=True, eq=False)
@@ -146,12 +147,18 @@ def _setting_details(family: list[_Named]) -> list[str]:
         if (count := _distinct(family, longer)) > reached:
             leaf = key.rpartition(".")[2]
             name = leaf if leaves[leaf] == 1 and len(leaf) > 1 and leaf != "name" else key
-            evident = naming_keys((key,), _SELF_EVIDENT) and all(type(v) is str for v in values)
-            columns.append([text if evident else f"{name}={text}" for text in _texts(values)])
+            evident = naming_keys((key,), _SELF_EVIDENT) and all(
+                type(v) is str for v in values if v
+            )
+            texts = (text if evident else f"{name}={text}" for text in _texts(values))
+            stated = (key in one.first.card.config for one in family)
+            columns.append([text * has for text, has in zip(texts, stated, strict=True)])
             forms, reached = longer, count
         if reached == len(family):
             break
-    return [", ".join(row) for row in zip(*columns, strict=True)] or [""] * len(family)
+    return [", ".join(filter(None, row)) for row in zip(*columns, strict=True)] or [""] * len(
+        family
+    )
 
 
 def _texts(values: list[object]) -> list[str]:
@@ -170,25 +177,33 @@ def _texts(values: list[object]) -> list[str]:
 
 
 def _fall_back_on_paths(named: list[_Named]) -> None:
-    """Where nothing else differs, as between retries, the end of the path must do."""
+    """Where nothing else differs, as between retries, the runs' own names must do."""
     namesakes = defaultdict(list)
     for one in named:
         namesakes[one.first.task, one.method].append(one)
-    several_tasks = len({task for task, _ in namesakes}) > 1
+    only_tasks_differ = len(named) > 1 and _tells_apart(named, [None] * len(named))
     for (_, method), some in namesakes.items():
-        if len(some) == 1 and (method or several_tasks):
+        if len(some) == 1 and (method or only_tasks_differ):
             some[0].method = method or "all"
             continue
-        paths = [
-            (one.first.stem or "seeds" if len(one.seeds) > 1 else one.first.card.path).split("/")
-            for one in some
-        ]
-        if len({tuple(path) for path in paths}) < len(some):
-            paths = [one.first.card.path.split("/") for one in some]
-        common = set(paths[0]).intersection(*paths)
-        sizes = sorted(len(one.seeds) for one in some)
-        for one, path in zip(some, paths, strict=True):
-            if method and len(one.seeds) > sizes[-2]:
-                continue
-            end = "/".join([part for part in path if part not in common] or path[-1:])
-            one.method = end if method in end else f"{method} ({end})"
+        # Beside a stray retry, the group of seeds is the method itself.
+        second = sorted([0, *(len(one.seeds) for one in some)])[-2]
+        for one, end in zip(some, _own_names(some), strict=True):
+            if not method or len(one.seeds) <= second:
+                one.method = end if method in end else f"{method} ({end})"
+
+
+def _own_names(some: list[_Named]) -> list[str]:
+    """Returns a different name for each entry: its title if it can, else what is its path's own."""
+    cards = [one.first.card for one in some]
+    names = [
+        one.first.stem or "seeds" if len(one.seeds) > 1 else one.first.card.name for one in some
+    ]
+    paths = [card.path for card in cards]
+    for choice in ([_LONG_ID.sub(r"\1", name) for name in each] for each in (names, paths)):
+        parts = [name.split("/") for name in choice]
+        common = set(parts[0]).intersection(*parts)
+        own = ["/".join([part for part in one if part not in common] or one[-1:]) for one in parts]
+        if len(set(own)) == len(some):
+            return own
+    return [card.id for card in cards]

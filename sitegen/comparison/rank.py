@@ -38,5 +38,5 @@ def _mark_winners(scored: Sequence[Entry]) -> None:
     for entry, word in zip(scored, words, strict=True):
         if entry is scored[0] or (entry.rank == 1 and word in ("same", "within noise")):
             entry.standing = "best"
-        elif word in ("same", "within noise") and not entry.lost:
+        elif word == "within noise" and not entry.lost:
             entry.standing = "tied"

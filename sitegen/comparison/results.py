@@ -78,7 +78,11 @@ class Entry:
     @property
     def count(self) -> str:
         """The number of counted seeds, such as "3" or "1 of 3"."""
-        return f"{len(self.scores)} of {self.seeds}" if self.lost else str(self.seeds)
+        return (
+            f"{len(self.scores)} of {self.seeds}"
+            if self.lost and self.is_group
+            else str(self.seeds)
+        )
 
     @property
     def status(self) -> str:

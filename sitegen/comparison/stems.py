@@ -8,6 +8,7 @@ from sitegen.analysis.config import SEED_IN_NAME, TIME_IN_NAME
 
 _MADE_BY_TOOLS = re.compile(
     r"(?<![^/])(?:offline-)?run-(?:\d{8}_\d{6}-[a-z0-9]{8}|(?=[a-z]*\d)[a-z0-9]{8})(?![^/])"  # W&B
+    r"|(?<=wandb/)(?:[a-z0-9]{8}|latest-run)$|_\d{4}--s-\d+"  # W&B's ids, and rlkit's
     r"|(?<![a-z0-9])(?:"
     r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
     r"|[0-9a-f]{5}_\d{5}_\d+|(?=[a-f]*\d)[0-9a-f]{8}_\d+(?=_\w+=)"  # Ray Tune's trials

@@ -57,22 +57,26 @@ _STYLE: dict[Any, Any] = {
 _METADATA: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
 
 
-def draw(
-    panels: Sequence[Panel], kind: str, width: float | None, weight: float, log: bool
-) -> bytes:
-    """`kind` is pdf, svg or png, `width` in inches, and `weight` the smoothing that was used."""
+def make_figure(panels: Sequence[Panel], width: float | None, weight: float, log: bool) -> Figure:
+    """Returns the figure. `width` is in inches, and `weight` the smoothing that was used."""
     columns = 2 if len(panels) == 4 else min(len(panels), 3)
     rows = math.ceil(len(panels) / columns)
     width = width or (COLUMN_INCHES if columns == 1 else PAGE_INCHES)
-    installed = {font.name for font in fontManager.ttflist}
-    fonts = {"font.family": ["DejaVu Sans", *filter(installed.__contains__, _CJK_FONTS)]}
-    with matplotlib.style.context(["default", _STYLE, fonts]), _refusing_missing_letters():
+    with _in_our_style():
         figure = Figure((width, rows * max(2.0, 0.66 * width / columns)), layout="constrained")
         for place, panel in enumerate(panels, 1):
             _draw_panel(figure.add_subplot(rows, columns, place), panel, log)
         _add_legend(figure, [line for panel in panels for line in panel.lines], weight)
-        out = io.BytesIO()
-        figure.savefig(out, format=kind, metadata=_METADATA[kind])
+    return figure
+
+
+def draw(
+    panels: Sequence[Panel], kind: str, width: float | None, weight: float, log: bool
+) -> bytes:
+    """Returns the figure as the bytes of a file. `kind` is pdf, svg or png."""
+    out = io.BytesIO()
+    with _in_our_style():
+        make_figure(panels, width, weight, log).savefig(out, format=kind, metadata=_METADATA[kind])
     return out.getvalue()
 
 
@@ -83,8 +87,11 @@ def _pen(line: Line) -> dict[str, Any]:
 
 
 @contextmanager
-def _refusing_missing_letters() -> Iterator[None]:
-    with warnings.catch_warnings():
+def _in_our_style() -> Iterator[None]:
+    """Sets the user's own style aside, and refuses a letter that would be drawn as a box."""
+    installed = {font.name for font in fontManager.ttflist}
+    fonts = {"font.family": ["DejaVu Sans", *filter(installed.__contains__, _CJK_FONTS)]}
+    with matplotlib.style.context(["default", _STYLE, fonts]), warnings.catch_warnings():
         warnings.filterwarnings("error", r"Glyph \d+ ")
         try:
             yield

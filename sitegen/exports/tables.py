@@ -70,7 +70,8 @@ def study_tables(
     study: Study, keys: Sequence[str] = (), metrics: Sequence[str] = ()
 ) -> list[Table]:
     """Returns a benchmark's table, or a ranking for each task. Further columns need the latter."""
-    if study.kind == "benchmark" and study.metric and not (keys or metrics):
+    recurs = len(study.methods) < len(study.entries)  # some method was tried on several tasks
+    if recurs and study.metric and not (keys or metrics):
         return [benchmark_table(study)]
     keys = keys or telling_settings(study)
     return [ranking_table(study, ranking, keys, metrics) for ranking in study.rankings]
