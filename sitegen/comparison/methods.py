@@ -4,12 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from sitegen.analysis.config import same_form, varying_settings
 from sitegen.analysis.formatting import rough, setting_text
 from sitegen.analysis.names import vocabulary
 from sitegen.comparison.seed_groups import Member
-from sitegen.comparison.stems import stems, without
+from sitegen.comparison.stems import ENDING, stems, without
 from sitegen.comparison.tasks import naming_keys, stated_settings
 from sitegen.privacy.paths import end_of
 
@@ -18,8 +19,8 @@ _EXPERIMENT = ("exp", "experiment")
 # The value of such a setting speaks for itself: `resnet18`, and not `model=resnet18`.
 _SELF_EVIDENT = (*_METHOD, "model", "arch", "architecture", "backbone", "optimizer", "policy")
 _TOOLS_FOLDERS = vocabulary(
-    "lightning_logs csv_logs tb_logs wandb mlflow mlruns runs logs log outputs output multirun results "
-    "tensorboard tb train_dir metrics progress"
+    "lightning_logs csv_logs tb_logs wandb mlflow mlruns runs logs log outputs output multirun "
+    "results tensorboard tb train_dir metrics progress"
 )
 _SHORT = 40
 _LONG_ID = re.compile(r"\b([0-9a-f]{8})[0-9a-f]{24}\b")
@@ -97,7 +98,17 @@ def _leftovers(entries: Sequence[Sequence[Member]]) -> list[str]:
         title = first.title if len(seeds) > 1 or several_tasks else first.card.name
         title = _without_task(title, first) if several_tasks else title
         found.append(title if first.title and title else "/".join(own))
-    return found
+    return _without_shared_end(found)
+
+
+def _without_shared_end(names: list[str]) -> list[str]:
+    """Long names lose the words that all of them end in."""
+    if len(set(names)) < 2 or max(map(len, names)) <= _SHORT // 2:
+        return names
+    backwards = [name.split("_")[::-1] for name in names]
+    levels = zip(*(words[:-1] for words in backwards), strict=False)
+    shared = sum(1 for _ in takewhile(lambda words: len(set(words)) == 1, levels))
+    return ["_".join(words[shared:][::-1]) for words in backwards]
 
 
 def _tells_apart(named: Sequence[_Named], labels: Sequence[object]) -> bool:
@@ -199,6 +210,7 @@ def _own_names(some: list[_Named]) -> list[str]:
     names = [
         one.first.stem or "seeds" if len(one.seeds) > 1 else one.first.card.name for one in some
     ]
+    names = [_without_task(ENDING.sub("", name), some[0].first) or name for name in names]
     paths = [card.path for card in cards]
     for choice in ([_LONG_ID.sub(r"\1", name) for name in each] for each in (names, paths)):
         parts = [name.split("/") for name in choice]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from sitegen.analysis.formatting import as_typed
 from sitegen.analysis.results import Card
 from sitegen.comparison.spread import Spread, spread
+from sitegen.comparison.stems import without
 from sitegen.model import Goal, Unit
 
 if TYPE_CHECKING:
@@ -136,8 +137,12 @@ class Study:
 
     @property
     def metric(self) -> str | None:
-        """The name to show for the quantity."""
-        return self.metrics[0] if self.metrics else None
+        """The name to show for the quantity. Where its spellings name their tasks, it does not."""
+        name = self.metrics[0] if self.metrics else None
+        for task in self.tasks if len(self.metrics) > 1 else ():
+            if name and task and task in name:
+                return without(name, task) or name
+        return name
 
     @property
     def tasks(self) -> list[str | None]:

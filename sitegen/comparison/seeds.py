@@ -8,11 +8,13 @@ from dataclasses import replace
 
 from sitegen.analysis.config import differing
 from sitegen.analysis.formatting import listing, step_phrase
+from sitegen.analysis.names import words
 from sitegen.analysis.results import Card, Headline
 from sitegen.comparison.released_ids import released_ids
 from sitegen.comparison.results import Entry
 from sitegen.comparison.seed_groups import Member
 from sitegen.comparison.spread import spread
+from sitegen.comparison.stems import without
 from sitegen.comparison.verdicts import alike_in_length
 
 # A seed that got less than this share as far as the furthest one has no final value yet.
@@ -25,10 +27,10 @@ def make_entry(members: Sequence[Member]) -> Entry:
     first, cards = members[0], [member.card for member in members]
     entry = Entry(first.card.id, first.card.name, cards, first.task)
     headlines = [card.headline for card in cards if card.headline]
-    judged = Counter((headline.quantity, headline.goal) for headline in headlines)
+    judged = Counter((_quantity(one, entry.task), one.goal) for one in headlines)
     if judged:
         entry.quantity, entry.goal = max(judged, key=judged.__getitem__)
-        usual = next(one for one in headlines if one.quantity == entry.quantity)
+        usual = next(one for one in headlines if _quantity(one, entry.task) == entry.quantity)
         entry.metric, entry.rule, entry.unit = usual.metric, usual.score.rule, usual.unit
     if entry.is_group:
         _describe_group(entry, members)
@@ -67,6 +69,13 @@ def _with_means(entry: Entry) -> Entry:
     return entry
 
 
+def _quantity(headline: Headline, task: str | None) -> str:
+    """`reward_Ant-v4` and `reward_Hopper-v4` are one quantity, on two tasks."""
+    if not task or without(headline.metric, task) in ("", headline.metric):
+        return headline.quantity
+    return " ".join(word for word in headline.quantity.split() if word not in words(task))
+
+
 def _has_last(headline: Headline) -> bool:
     return headline.diverged_metric != headline.metric and math.isfinite(headline.last.value)
 
@@ -102,7 +111,7 @@ def _fault(card: Card, entry: Entry, furthest: int) -> str | None:
         return "it has no results"
     if headline.score.value is None:
         return "it diverged" if headline.diverged else "it has no score"
-    if (headline.quantity, headline.goal) != (entry.quantity, entry.goal):
+    if (_quantity(headline, entry.task), headline.goal) != (entry.quantity, entry.goal):
         return f"its headline is {headline.metric}"
     if card.progress and card.progress.step < _FAR_ENOUGH.get(card.status, 0) * furthest:
         return f"it only reached {step_phrase(card.progress.step, card.progress.unit)}"

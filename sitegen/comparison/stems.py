@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 from sitegen.analysis.config import SEED_IN_NAME, TIME_IN_NAME
 
@@ -27,7 +28,7 @@ _COUNTER = re.compile(
 )
 # A whole number that is no version and no part of a decimal, with the mark of a seed before it.
 _WHOLE_NUMBER = re.compile(r"((?:(?<![A-Za-z])sd?)?(?<![\dv])(?<!\d\.)(?<!\de-)\d+)(?![\de]|\.\d)")
-_ENDING = re.compile(r"\.(?:csv|tsv|jsonl?|log|txt|out)$")
+ENDING = re.compile(r"\.(?:csv|tsv|jsonl?|log|txt|out)$")
 # W&B and MLflow make up names such as `dainty-river-12`.
 _MADE_UP = re.compile(r"(?<![^/])([a-z]+-[a-z]+)-(\d+)$")
 _GAP = "\0"
@@ -43,7 +44,7 @@ def stems(names: Sequence[str], seeds: Sequence[str | None], made_up: bool = Fal
         names = _without_made_up(names, seeds)
     pieces, families = [], defaultdict(list)
     for place, name in enumerate(names):
-        bare = _MADE_BY_TOOLS.sub(_GAP, _ENDING.sub("", name))
+        bare = _MADE_BY_TOOLS.sub(_GAP, ENDING.sub("", name))
         bare, marked = SEED_IN_NAME.subn(_GAP, bare)
         bare, counted = _COUNTER.subn(_GAP, bare)
         pieces.append(_WHOLE_NUMBER.split(bare))  # the numbers are at the odd places
@@ -60,10 +61,11 @@ def stems(names: Sequence[str], seeds: Sequence[str | None], made_up: bool = Fal
     return [tidy("".join(one)) for one in pieces]
 
 
+@lru_cache(maxsize=1 << 12)
 def without(name: str, word: str) -> str:
     """Returns the name without a word, however its case and separators are spelled there."""
     spelled = r"[-_/. ]?".join(map(re.escape, re.findall(r"[^\W_]+", word))) or re.escape(word)
-    pattern = rf"(?:[\w.]+=)?(?<![^\W_]){spelled}(?![^\W_])"
+    pattern = rf"(?<![^\W_])(?:(?:env|task|data(?:set)?)(?:_id|_name)?[-_=]|[A-Za-z.]+=)?{spelled}(?![^\W_])"
     return tidy(re.sub(pattern, _GAP, name, flags=re.IGNORECASE))
 
 

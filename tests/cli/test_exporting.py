@@ -1,5 +1,6 @@
 """The commands, on the example runs."""
 
+import errno
 import sys
 from pathlib import Path
 
@@ -29,10 +30,23 @@ def test_summary_against_an_id_or_a_path(baseline):
 
 
 def test_table_takes_its_format_from_the_file_name(tmp_path):
-    assert sitegen("table", RUNS, "-o", tmp_path / "t.tex").exit_code == 0
+    assert (
+        sitegen("table", RUNS / "cartpole", RUNS / "char-gpt", "-o", tmp_path / "t.tex").exit_code
+        == 0
+    )
     text = (tmp_path / "t.tex").read_text()
     assert text.count(r"\toprule") == 2
-    assert text.count(r"$\pm$") == 4
+    assert text.count(r"$\pm$") == 7
+
+
+def test_a_failed_write_keeps_the_previous_file(tmp_path, monkeypatch):
+    def full_disk(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (table := tmp_path / "t.md").write_text("before")
+    monkeypatch.setattr("os.fsync", full_disk)
+    assert sitegen("table", RUNS / "char-gpt", "-o", table).exit_code == 1
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["before"]
 
 
 def test_figure(tmp_path):
