@@ -61,8 +61,21 @@ def setting_text(value: Any) -> str:
 
 
 def mean_and_sd(mean: float, sd: float | None) -> str:
-    """Returns text such as "0.81 ± 0.01". A deviation over seeds has two digits of meaning."""
-    return number(mean) if sd is None else f"{number(mean)} ± {number(rough(sd, 2))}"
+    """Returns text such as "0.8100 ± 0.010", or "2 ± 1" where both are whole numbers.
+
+    A deviation over seeds has two digits of meaning. Zeros are kept, so that a column is even.
+    """
+    if sd is None:
+        return number(mean)
+    sd = rough(sd, 2)
+    if mean % 1 == sd % 1 == 0:
+        return f"{number(mean)} ± {number(sd)}"
+    return f"{_with_zeros(mean, 4)} ± {_with_zeros(sd, 2)}"
+
+
+def _with_zeros(value: float, digits: int) -> str:
+    short = 1e-3 <= abs(value) < 10 ** (digits - 1) and rough(value, digits) == value
+    return f"{value:#.{digits}g}" if short else number(value)
 
 
 def interval(low: float, high: float) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from sitegen.analysis.formatting import listing, nearest
-from sitegen.decode.text import read_text
+from sitegen.decode.text import Unreadable, read_text
 from sitegen.errors import SitegenError
 
 Scale = tuple[float, float]  # the score that becomes 0, and the distance from there to 1
@@ -35,10 +35,9 @@ def scales(
 def _read(path: Path) -> dict[str, Scale]:
     try:
         text = read_text(path)
-    except OSError as error:
+    except Unreadable as error:
         raise SitegenError(
-            f"{path} cannot be read ({error.strerror}). `normalize` takes minmax, none, or a CSV "
-            "file with the columns task, low and high."
+            f"{path}: {error} `normalize` takes minmax, none, or a CSV with task,low,high."
         ) from error
     delimiter = max(",;\t", key=text.strip().partition("\n")[0].count)
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)

@@ -233,12 +233,7 @@ def _frame(rows: Iterable[tuple[dict[str, Any], list[Any]]], keys: Sequence[str]
         row | {"config." * (key in row) + key: one for key, one in zip(keys, values, strict=True)}
         for row, values in rows
     ]
-    frame = pd.DataFrame(records, dtype=object)
-    # A whole number stays one where other runs lack the setting, and is never shown as 32.0.
-    typed = [name for place, name in enumerate(frame) if place < frame.shape[1] - len(keys)]
-    typed += [name for name in frame.columns[len(typed) :] if frame[name].notna().all()]
-    frame[typed] = frame[typed].infer_objects()
-    return frame.astype({"rank": "Int64", "step": "Int64"})
+    return pd.DataFrame(records).astype({"rank": "Int64", "step": "Int64"})
 
 
 def _standing(study: Study, entry: Entry) -> dict[str, Any]:

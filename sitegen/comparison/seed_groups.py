@@ -54,7 +54,7 @@ def members_of(
             known = ", ".join(varying_settings(cards)[:8]) or "none"
             raise Unmatched("group_by", f"No run has the setting {key!r}. These vary: {known}.")
     seeds = [_seed(card, tasks[card.id]) for card in cards]
-    tracked = any(_TRACKERS.intersection(card.formats) for card in cards)
+    tracked = any(map(_is_tracked, cards))
     paths = stems([card.path for card in cards], seeds, tracked)
     titles = stems([card.name * (card.name != card.path) for card in cards], seeds, tracked)
     columns = zip(cards, chosen(cards, "method"), seeds, paths, titles, strict=True)
@@ -76,6 +76,10 @@ def find_groups(members: Sequence[Member]) -> list[list[Member]]:
         together = bucket[0].label or len({member.seed for member in bucket}) > 1
         found += [bucket] if together else [[member] for member in bucket]
     return sorted(found, key=lambda some: some[0].card.id)
+
+
+def _is_tracked(card: Card) -> bool:
+    return not _TRACKERS.isdisjoint(card.formats)
 
 
 def _seed(card: Card, task: str | None) -> str | None:
@@ -129,7 +133,9 @@ def _experiments(members: Sequence[Member]) -> list[Hashable]:
             column = [_start(configs[place][key], members[place].card) for place in places]
         elif _NAME_KEY.search(key):
             names = [end_of(str(configs[place][key] or "")) for place in places]
-            column = stems(names, [seeds[place] for place in places], made_up=key[-4:] == "name")
+            column = stems(
+                names, [seeds[place] for place in places], _is_tracked(members[places[0]].card)
+            )
         else:
             continue
         for place, form in zip(places, column, strict=True):

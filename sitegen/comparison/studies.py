@@ -55,9 +55,9 @@ def with_entries(study: Study, entries: Sequence[Entry]) -> Study:
 
 
 def in_natural_order(name: str) -> tuple[list[object], str]:
-    """Returns a key that sorts `run2` before `run10`, and ignores case."""
-    pieces = re.split(r"(\d{1,18})", name.lower())
-    return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], name
+    """Returns a key that sorts `run2` before `run10` and `1e-4` before `0.01`."""
+    pieces = re.split(r"(\d{1,18}(?:\.\d+)?(?:e-\d\d?)?)", name.lower())
+    return [float(piece) if place % 2 else piece for place, piece in enumerate(pieces)], name
 
 
 def _study(entries: list[Entry]) -> Study:

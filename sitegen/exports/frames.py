@@ -19,6 +19,9 @@ def results_frame(
     frame = results.table(shown).drop(columns="id")
     names = list(frame.columns)
     own, settings = names[: len(names) - len(shown)], names[len(names) - len(shown) :]
+    for name, key in zip(settings, shown, strict=True):
+        # As objects, so that a batch size of 32 is not written as 32.0 beside a missing one.
+        frame[name] = pd.Series([entry.setting(key) for entry in results.entries], dtype=object)
     further = pd.DataFrame(
         {
             column: value

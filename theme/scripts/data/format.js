@@ -39,9 +39,18 @@ export function number(value) {
   return rounded === value ? String(value) : rough(value, digits).toPrecision(digits);
 }
 
-/** Such as "0.81 ± 0.01". `SD_NOTE` says what it means, and must travel with it. */
+/** Such as "0.8100 ± 0.010", or "2 ± 1". `SD_NOTE` says what it means, and must travel with it. */
 export function meanAndSd({ mean, sd }) {
-  return sd == null ? number(mean) : `${number(mean)} ± ${number(rough(sd, 2))}`;
+  if (sd == null) return number(mean);
+  const shown = rough(sd, 2);
+  if (mean % 1 === 0 && shown % 1 === 0) return `${number(mean)} ± ${number(shown)}`;
+  return `${withZeros(mean, 4)} ± ${withZeros(shown, 2)}`;
+}
+
+function withZeros(value, digits) {
+  const size = Math.abs(value);
+  const short = size >= 1e-3 && size < 10 ** (digits - 1) && rough(value, digits) === value;
+  return short ? value.toPrecision(digits) : number(value);
 }
 
 /** An interval as "[low, high]". */

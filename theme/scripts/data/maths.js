@@ -77,16 +77,21 @@ export function t95(freedom) {
   if (quantiles.has(freedom)) return quantiles.get(freedom);
   // With t = sqrt(df) tan(angle), the density is proportional to cos(angle) ** (df - 1). Newton's
   // method finds the angle that holds 95% of the area; from below, since the area is concave.
-  const density = (angle) => Math.cos(angle) ** (freedom - 1);
-  const areaTo = (angle, steps) => {
-    let sum = 1 + density(angle);
-    for (let i = 1; i < steps; i++) sum += (i % 2 ? 4 : 2) * density((angle * i) / steps);
-    return (sum * angle) / (3 * steps);
-  };
-  const target = 0.95 * areaTo(Math.min(Math.PI / 2, 12 / Math.sqrt(freedom)), 1 << 15);
+  const power = freedom - 1;
+  // The whole area follows from that of a higher power, which is smooth where the density is not.
+  const smoother = areaOfCosine(power + 4, Math.min(Math.PI / 2, 12 / Math.sqrt(freedom)));
+  const target = (0.95 * smoother * (power + 4) * (power + 2)) / ((power + 3) * (power + 1));
   let angle = Math.atan(1.959 / Math.sqrt(freedom));
-  for (let i = 0; i < 8; i++) angle += (target - areaTo(angle, 256)) / density(angle);
+  for (let i = 0; i < 8; i++)
+    angle += (target - areaOfCosine(power, angle)) / Math.cos(angle) ** power;
   return quantiles.set(freedom, Math.sqrt(freedom) * Math.tan(angle)).get(freedom);
+}
+
+/** The integral of a power of the cosine from 0 to the angle, by Simpson's rule. */
+function areaOfCosine(power, angle, steps = 256) {
+  let sum = 1 + Math.cos(angle) ** power;
+  for (let i = 1; i < steps; i++) sum += (i % 2 ? 4 : 2) * Math.cos((angle * i) / steps) ** power;
+  return (sum * angle) / (3 * steps);
 }
 
 /** The mean over seeds, their standard deviation, and half the 95% Student's t interval. */
@@ -173,9 +178,7 @@ export function band(curves) {
   const sorted = curves.map(finiteByX);
   const x = commonGrid(sorted, BAND_POINTS);
   const columns = sorted.map((curve) => interpolate(curve, x));
-  const spreads = Array.from(x, (_, i) =>
-    spread(columns.map((y) => y[i]).filter(Number.isFinite)),
-  );
+  const spreads = Array.from(x, (_, i) => spread(columns.map((y) => y[i]).filter(Number.isFinite)));
   return {
     x,
     y: Float64Array.from(spreads, (one) => one.mean),
