@@ -4,9 +4,10 @@ The statistics are those of Agarwal et al., "Deep Reinforcement Learning at the 
 Statistical Precipice" (2021), and of its library rliable.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -97,7 +98,7 @@ def aggregate(study: Study, normalize: str = "minmax") -> Aggregates | None:
         ]
         for method in methods
     }
-    found = {method: _estimates(method, scores[method]) for method in methods}
+    found = _estimates(scores)
     methods.sort(key=lambda method: found[method][0].value * (1 if study.goal == "min" else -1))
     estimates = [estimate for method in methods for estimate in found[method]]
     rest = [task for task in study.tasks if task not in counted]
@@ -168,21 +169,28 @@ def _has_seeds(scores: Scores) -> bool:
     return any(len(runs) > 1 for runs in scores)
 
 
-def _estimates(method: str, scores: Scores) -> list[Estimate]:
-    runs, sizes = np.concatenate(scores), np.array([len(own) for own in scores])
-    values = _statistics(runs[None].copy(), sizes)[:, 0].tolist()
-    ends: Sequence[tuple[float | None, float | None]] = [(None, None)] * len(values)
-    if _has_seeds(scores):
-        blocks = [_statistics(runs.take(picks), sizes) for picks in _picks(sizes, RESAMPLES, 0)]
-        ends = [_ends(resampled) for resampled in np.hstack(blocks)]
-    rows = zip(STATISTICS, values, ends, strict=True)
-    return [Estimate(method, name, value, *pair) for name, value, pair in rows]
+def _estimates(scores: dict[str, Scores]) -> dict[str, list[Estimate]]:
+    """Methods with equally many seeds share their draws, which no single interval can tell."""
+    by_sizes: dict[tuple[int, ...], dict[str, Floats]] = defaultdict(dict)
+    for method, own in scores.items():
+        by_sizes[tuple(map(len, own))][method] = np.concatenate(own)
+    found = {}
+    for counts, runs in by_sizes.items():
+        sizes, blocks = np.array(counts), defaultdict(list)
+        for picks in _picks(sizes, RESAMPLES, 0) if max(counts) > 1 else ():
+            for method, values in runs.items():
+                blocks[method].append(_statistics(values.take(picks), sizes))
+        for method, values in runs.items():
+            exact = _statistics(values[None].copy(), sizes)[:, 0].tolist()
+            ends = map(_ends, np.hstack(blocks[method])) if blocks else repeat((None, None))
+            rows = zip(STATISTICS, exact, ends, strict=False)
+            found[method] = [Estimate(method, name, value, *pair) for name, value, pair in rows]
+    return found
 
 
 def _statistics(samples: Floats, sizes: NDArray[np.intp]) -> Floats:
     """Returns each of `STATISTICS` for each row of runs, and leaves the rows sorted."""
-    averaging = np.repeat(np.diag(1 / sizes), sizes, axis=0)
-    means = samples @ averaging
+    means = np.add.reduceat(samples, sizes.cumsum() - sizes, axis=1) / sizes
     means.sort()
     samples.sort()
     cut, middle = samples.shape[1] // 4, (len(sizes) - 1) // 2

@@ -58,7 +58,10 @@ def members_of(
     paths = stems([card.path for card in cards], seeds, tracked)
     titles = stems([card.name * (card.name != card.path) for card in cards], seeds, tracked)
     columns = zip(cards, chosen(cards, "method"), seeds, paths, titles, strict=True)
-    return [Member(card, tasks[card.id], *rest, _label(card, settings)) for card, *rest in columns]
+    return [
+        Member(card, tasks[card.id], method, seed, path, title, _label(card, settings))
+        for card, method, seed, path, title in columns
+    ]
 
 
 def find_groups(members: Sequence[Member]) -> list[list[Member]]:

@@ -31,6 +31,7 @@ _WHOLE_NUMBER = re.compile(r"((?:(?<![A-Za-z])sd?)?(?<![\dv])(?<!\d\.)(?<!\de-)\
 ENDING = re.compile(r"\.(?:csv|tsv|jsonl?|log|txt|out)$")
 # W&B and MLflow make up names such as `dainty-river-12`.
 _MADE_UP = re.compile(r"(?<![^/])([a-z]+-[a-z]+)-(\d+)$")
+_INTRODUCTION = r"(?:(?:env|task|data(?:set)?)(?:_id|_name)?[-_=]|[A-Za-z.]+=)?"
 _GAP = "\0"
 
 
@@ -49,23 +50,27 @@ def stems(names: Sequence[str], seeds: Sequence[str | None], made_up: bool = Fal
         bare, counted = _COUNTER.subn(_GAP, bare)
         pieces.append(_WHOLE_NUMBER.split(bare))  # the numbers are at the odd places
         families[bool(marked), bool(counted), *pieces[-1][::2]].append(place)
-    for (marked, counted, *texts), places in families.items():
+    for (has_seed, has_counter, *texts), places in families.items():
         family = [pieces[place] for place in places]
         if len(texts) == 1:
             continue
-        slot = None if marked else _seed_slot(family, [seeds[place] for place in places])
+        slot = None if has_seed else _seed_slot(family, [seeds[place] for place in places])
         if slot is None:
-            slot = _counter_slot(family, numbered=bool(marked or counted))
-        for one in family if slot else ():
-            one[slot or 0] = _GAP
+            slot = _counter_slot(family, numbered=bool(has_seed or has_counter))
+        if slot is not None:
+            for one in family:
+                one[slot] = _GAP
     return [tidy("".join(one)) for one in pieces]
 
 
 @lru_cache(maxsize=1 << 12)
 def without(name: str, word: str) -> str:
     """Returns the name without a word, however its case and separators are spelled there."""
-    spelled = r"[-_/. ]?".join(map(re.escape, re.findall(r"[^\W_]+", word))) or re.escape(word)
-    pattern = rf"(?<![^\W_])(?:(?:env|task|data(?:set)?)(?:_id|_name)?[-_=]|[A-Za-z.]+=)?{spelled}(?![^\W_])"
+    pieces = re.findall(r"[^\W_]+", word.lower()) or [word]
+    if pieces[0] not in name.lower():
+        return name
+    spelled = r"[-_/. ]?".join(map(re.escape, pieces))
+    pattern = rf"(?<![^\W_]){_INTRODUCTION}{spelled}(?![^\W_])"
     return tidy(re.sub(pattern, _GAP, name, flags=re.IGNORECASE))
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import csv
+import io
 import re
 import textwrap
 from collections.abc import Callable, Sequence
@@ -97,5 +99,10 @@ def _latex_number(found: re.Match[str]) -> str:
 
 def to_csv(frame: pd.DataFrame) -> str:
     """Returns the frame with exact numbers, and with no text that a spreadsheet would run."""
-    cells = frame.astype(object).map(lambda one: csv_cell(one) if isinstance(one, str) else one)
-    return str(cells.to_csv(index=False, header=[*map(csv_cell, frame)], lineterminator="\n"))
+    out = io.StringIO()
+    rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False)
+    csv.writer(out, lineterminator="\n").writerows(
+        [csv_cell(cell) if isinstance(cell, str) else cell for cell in row]
+        for row in (frame.columns, *rows)
+    )
+    return out.getvalue()

@@ -77,7 +77,7 @@ def test_what_keeps_seeds_apart(key, one, other, folder):
 def test_a_tracker_makes_names_up_and_a_person_repeats_them(titles, groups):
     cards = [
         card(f"run{n}", 1, {"lr": 1, "seed": n}, formats=["wandb"], labels=Labels(title=title))
-        for n, title in enumerate(titles)
+        for n, title in enumerate(titles, 1)
     ]
     assert [len(group) for group in members(cards)] == [2] * groups
 
