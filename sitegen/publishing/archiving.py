@@ -8,9 +8,10 @@ from sitegen.errors import SitegenError
 from sitegen.settings import Settings
 from sitegen.site.output import MARKER
 from sitegen.store import record, redacted_words
-from sitegen.store.archive import Outcome, update_archive
+from sitegen.store.archive import update_archive
 from sitegen.store.atomic import write_atomically
 from sitegen.store.git import ask_git
+from sitegen.store.outcome import Outcome
 from sitegen.store.transaction import LOCK, RUNS, STAGING
 
 NEVER_ANONYMOUS = (

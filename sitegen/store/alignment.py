@@ -61,7 +61,9 @@ def places_by_step(old: Series, new: Series) -> Array:
 def _one_is_rounded(old: Series, new: Series) -> bool:
     """Whether one log prints fewer decimals, or fewer significant digits, than the other keeps."""
     values = [one.value[np.abs(one.value) < 1e15][:_SAMPLED] for one in (old, new)]
-    mantissas = [one / 10 ** np.floor(np.log10(np.abs(one).clip(min=1e-30))) for one in values]
+    # Numbers this large are printed with few decimals, so their digits are counted instead.
+    large = [one[np.abs(one) >= 10] for one in values]
+    mantissas = [one / 10 ** np.floor(np.log10(np.abs(one))) for one in large]
     counts = (sorted(map(_decimals, pair)) for pair in (values, mantissas))
     return any(coarse < fine and coarse in _PRINTED_DECIMALS for coarse, fine in counts)
 

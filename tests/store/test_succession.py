@@ -59,6 +59,10 @@ def test_another_training_cannot_take_an_address_that_redirects(add):
     add(run_of(ONE, id="b"))
     with pytest.raises(SitegenError, match="NAME=PATH"):
         add(run_of(TWO))
+    both = [run_of(TWO), run_of(ONE, id="b")]
+    with pytest.raises(SitegenError, match="its address leads to b"):
+        add(*both)
+    assert list(add(*both, overwrite=True).digests) == ["a", "b"]
 
 
 @pytest.mark.parametrize("whole", ["a", "joined"])

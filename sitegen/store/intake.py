@@ -1,0 +1,222 @@
+"""Takes new runs into an archive, each in the place of the records that it continues."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from sitegen.errors import SitegenError
+from sitegen.model import Revision, Run
+from sitegen.privacy.redact import redact
+from sitegen.settings import Settings
+from sitegen.store import record
+from sitegen.store.kept_points import rows_of
+from sitegen.store.merge import (
+    Conflict,
+    files_gone,
+    is_behind,
+    merge,
+    require_same_training,
+    with_annotations,
+)
+from sitegen.store.outcome import Action, Outcome
+from sitegen.store.overlap import Overlap
+from sitegen.store.succession import Loadable, find_heirs
+from sitegen.store.transaction import StoredRun, Transaction
+
+_CONFLICTS_NAMED = 5
+
+
+def masked_again(old: StoredRun, settings: Settings) -> Run:
+    """Read a record, less any word that is now to be removed and could come back from it."""
+    return redact(old.load(), settings, stored=True)[0]
+
+
+class Intake:
+    """One batch of runs on its way into a transaction."""
+
+    def __init__(
+        self,
+        runs: Sequence[Loadable],
+        transaction: Transaction,
+        settings: Settings,
+        outcome: Outcome,
+        overwrite: bool,
+    ) -> None:
+        self.transaction, self.outcome, self.overwrite = transaction, outcome, overwrite
+        self._read = partial(masked_again, settings=settings)
+        self.stored = {old.id: old for old in self.transaction.runs.values()}
+        self.runs = {run.id: run for run in runs}
+        self.heirs = find_heirs(self.stored, self.runs, self._read)
+        self.inherited: dict[str, list[str]] = defaultdict(list)
+        for old_id, heirs in self.heirs.items():
+            for heir in heirs:
+                self.inherited[heir].append(old_id)
+        self.redirected: dict[str, list[str]] = defaultdict(list)
+        for old in self.stored.values():
+            for alias in old.aliases:
+                self.redirected[alias.lower()].append(old.id)
+        self.twins = {old.digest: old.id for old in self.stored.values()}
+
+    def add_all(self) -> None:
+        """Stage every run, or raise with the names of those that are in conflict."""
+        conflicts = []
+        for run in self.runs.values():
+            try:
+                self._add(run)
+            except Conflict as conflict:
+                conflicts.append(f"{run.id} ({conflict})")
+        if conflicts:
+            raise SitegenError(_refusal(conflicts))
+
+    def _add(self, given: Loadable) -> None:
+        run = given.load()
+        if self.outcome.actions.get(run.id) == "removed":
+            raise SitegenError(f"{run.id} is both added and removed. Leave it out with --exclude.")
+        own = self.transaction.runs.get(run.id.lower())
+        if own and own.id != run.id:
+            raise SitegenError(
+                f"{run.id} differs from the stored {own.id} only by case, which macOS and "
+                "Windows ignore. Give it a prefix with NAME=PATH, or set `id` in its sitegen.yml."
+            )
+        alone = own and run.id not in self.inherited
+        if own and alone and own.checksum == record.facts(run, given.digest)["checksum"]:
+            with suppress(SitegenError):
+                own.load()  # a damaged record is reported below
+                self.outcome.actions.setdefault(run.id, "unchanged")
+                return
+        earlier = self._earlier_records(run)
+        run = self._under_its_names(run, earlier)
+        action: Action = "updated" if earlier else "added"
+        if not (earlier or self.overwrite):
+            self._refuse_taking_a_redirect(run)
+        for old in earlier:
+            try:
+                run = self._continued(old, run, given.id)
+            except Conflict as conflict:
+                if not self.overwrite:
+                    raise
+                self.outcome.warnings.append(f"{old.id} is replaced, since {conflict}.")
+                action = "replaced"
+        for old in earlier:
+            if old.id != run.id and old.id not in self.runs:
+                self.transaction.drop(old.id)
+                self.outcome.actions[old.id] = "moved"
+                self.outcome.moves.setdefault(old.id, []).append(run.id)
+        stage(run, action, self.transaction, self.outcome)
+        twin = self.twins.setdefault(given.digest, run.id)
+        is_copy = action == "added" and twin != run.id and twin.lower() in self.transaction.runs
+        if is_copy and (run.series or run.summary):
+            self.outcome.warnings.append(f"{run.id} holds the same data as {twin}.")
+
+    def _earlier_records(self, run: Run) -> list[StoredRun]:
+        """The records that this run continues, by its id, its points or its aliases."""
+        ids = [run.id] if run.id in self.stored else []
+        ids += self.inherited.get(run.id, [])
+        for alias in run.labels.aliases:
+            if alias in self.runs and alias in self.stored:
+                raise SitegenError(
+                    f"{run.id} and another of these runs both go by the id {alias}. "
+                    "Change `id` or `aliases` in sitegen.yml, or leave one out with --exclude."
+                )
+            ids += [alias] if alias in self.stored else self._sole_target(alias)
+        ids = ids or self._sole_target(run.id)
+        return [self.stored[old_id] for old_id in dict.fromkeys(ids)]
+
+    def _sole_target(self, alias: str) -> list[str]:
+        """The record that an address redirects to, unless another run is about to update it."""
+        targets = self.redirected.get(alias.lower(), [])
+        spoken_for = any(t in self.runs or t in self.heirs for t in targets)
+        if len(targets) != 1 or spoken_for:
+            return []
+        self.heirs[targets[0]] = []
+        return targets
+
+    def _refuse_taking_a_redirect(self, run: Run) -> None:
+        """An address that leads to one training must not come to show another."""
+        targets = self.redirected.get(run.id.lower(), [])
+        if len(targets) == 1:
+            try:
+                require_same_training(Overlap(self._read(self.stored[targets[0]]), run))
+            except Conflict as conflict:
+                raise Conflict(f"its address leads to {targets[0]}") from conflict
+
+    def _under_its_names(self, run: Run, earlier: list[StoredRun]) -> Run:
+        """Every id that the run has had stays an alias, so that no link dies."""
+        run_id, path = run.id, run.labels.path
+        names = [name for old in earlier for name in (*old.aliases, old.id)]
+        if len(earlier) == 1 and len(self.heirs.get(earlier[0].id, [])) < 2:
+            (old,) = earlier
+            # These files predate a renaming, or RUNS is a folder further down than last time.
+            same_place = run.id in old.aliases or old.id.endswith(f"/{run.id}")
+            if same_place and old.id not in run.labels.aliases:
+                run_id, path = old.id, None
+                names.append(run.id)
+        names = [name for name in names if name not in self.runs or name == run.id]
+        aliases = [name for name in dict.fromkeys(names + run.labels.aliases) if name != run_id]
+        return replace(run, id=run_id, labels=replace(run.labels, path=path, aliases=aliases))
+
+    def _continued(self, old: StoredRun, run: Run, given_id: str) -> Run:
+        try:
+            stored = self._read(old)
+        except SitegenError as error:
+            raise Conflict(str(error).rstrip(".")) from error
+        revisions = [*stored.earlier, Revision(old.digest or "", _last_step(stored)), *run.earlier]
+        heirs = self.heirs.get(old.id, [])
+        side_files = given_id in heirs and not (stored.series or stored.summary)
+        if given_id in heirs[1:] or side_files:
+            merged = with_annotations(stored, run)
+            revisions = run.earlier if side_files else revisions
+        else:
+            overlap = Overlap(self._without_parts(stored, heirs[1:]), run)
+            if given_id not in heirs:
+                require_same_training(overlap)
+            if is_behind(overlap) and not files_gone(stored, run):
+                self.outcome.warnings.append(f"{run.id} stops before its record, which stays.")
+            merged = merge(overlap)
+        if merged.id == old.id != given_id:
+            merged = replace(merged, labels=replace(merged.labels, path=stored.labels.path))
+        if merged.notes != run.notes:
+            self.outcome.warnings.append(
+                f"{run.id} has no notes.md now, so its stored notes stay. An empty one clears them."
+            )
+        current = record.digest(merged)
+        by_digest = {one.digest: one for one in revisions if one.digest not in ("", current)}
+        return replace(merged, earlier=list(by_digest.values()))
+
+    def _without_parts(self, stored: Run, parts: list[str]) -> Run:
+        """A record that is split, less the points that go to these other runs."""
+        for part in parts:
+            matches = Overlap(stored, self.runs[part].load()).matches
+            left = {name: ~match.found for name, match in matches.items()}
+            series = {n: rows_of(s, left[n]) for n, s in stored.series.items() if left[n].any()}
+            stored = replace(stored, series=series, summary={}, checkpoints=[], sources=[])
+        return stored
+
+
+def stage(run: Run, action: Action, transaction: Transaction, outcome: Outcome) -> None:
+    """Put the run's record into the transaction, unless it is there already, and note that."""
+    digest = record.digest(run)
+    checksum = record.facts(run, digest)["checksum"]
+    own = transaction.runs.get(run.id.lower())
+    if own and own.checksum == checksum and action == "updated":
+        outcome.actions.setdefault(run.id, "unchanged")
+        return
+    transaction.put(run, digest, checksum)
+    if outcome.actions.get(run.id) != "added":
+        outcome.actions[run.id] = action
+
+
+def _refusal(conflicts: list[str]) -> str:
+    more = len(conflicts) - _CONFLICTS_NAMED
+    named = ", ".join(conflicts[:_CONFLICTS_NAMED]) + (f" and {more} more" if more > 0 else "")
+    return (
+        f"Nothing was changed, because the stored record does not match {named}. Keep both by "
+        "giving the new runs a prefix with NAME=PATH, or overwrite the record with --replace."
+    )
+
+
+def _last_step(run: Run) -> int | None:
+    steps = (series.step for series in run.series.values())
+    return max((int(step.max()) for step in steps if step is not None), default=None)
