@@ -16,7 +16,7 @@ _ENCODING_SAMPLE = 65_536
 _ESCAPE_CODE = re.compile(rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 # Every pattern starts with a literal, which keeps the search fast on a long log.
 _RUBBED_OUT = {b"\x08": re.compile(rb"\x08\x08*"), b"\x00": re.compile(rb"\x00\x00*")}
-_PROGRESS_BAR = re.compile(rb"%\|[^|\n]*\|( *[\d.]+\w?/[\d.]+\w? \[[^\]\n]*\])\n?")
+_PROGRESS_BAR = re.compile(rb"%\|[^|\n]*\|( *[\d.]+\w?/[\d.]+\w? \[[^\]\n]{0,1000}+\])\n?")
 
 
 class Unreadable(Exception):

@@ -40,12 +40,16 @@ def calendar_seconds(*fields: Floats) -> Floats:
     *years, month, day, hour, minute, second = fields
     year = years[0] if years else np.full(len(month), 1972.0)
     valid = (year >= 1970) & (year < 3000) & (month >= 1) & (month <= 12) & (day <= 31)
-    valid &= (hour <= 24) & (minute <= 60) & (second <= 61)
-    months = np.where(valid, (year - 1970) * 12 + month - 1, 0).astype(np.int64)
-    first = int(months.min(initial=0))
-    span = np.arange(first, months.max(initial=0) + 1).astype("datetime64[M]")
-    days = span.astype("datetime64[D]").astype(np.int64)[months - first] + day - 1
-    return np.where(valid, ((days * 24 + hour) * 60 + minute) * 60 + second, np.nan)
+    valid &= (day >= 1) & (abs(hour) <= 24) & (abs(minute) <= 60) & (abs(second) <= 61)
+    if not valid.all():
+        known = calendar_seconds(*(column[valid] for column in fields))
+        seconds = np.full(len(valid), np.nan)
+        seconds[valid] = known
+        return seconds
+    months = ((year - 1970) * 12 + month - 1).astype(np.int64)
+    span = np.arange(1 + months.max(initial=0)).astype("datetime64[M]")
+    days = span.astype("datetime64[D]").astype(np.int64)[months] + day - 1
+    return np.asarray(((days * 24 + hour) * 60 + minute) * 60 + second)
 
 
 def continued(elapsed: Floats) -> Floats:

@@ -81,6 +81,20 @@ def test_signs_exponents_thousands_and_nan(tmp_path):
     assert curves(run)["tokens"] == dict.fromkeys(range(1000, 7001, 1000), 3000)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "garbled",
+    [
+        "step 1e999 loss 0.1",
+        "step 4/1e999 loss 0.1",
+        "step 4 loss \u0131nf",
+        "2027-1-1 1:-1e999:1 step 4",
+    ],
+)
+def test_a_garbled_line_costs_only_itself(tmp_path, garbled):
+    assert curves(run_of(tmp_path, lines("step <n> loss <v>") + garbled + "\n")) == {"loss": CURVE}
+
+
 def test_names_that_differ_only_in_a_number(tmp_path):
     run = run_of(tmp_path, lines("epoch <n> top1: <v>\nepoch <n> top5: 0.9"))
     assert curves(run) == {"top1": CURVE, "top5": dict.fromkeys(CURVE, 0.9)}
@@ -117,6 +131,12 @@ def test_an_epoch_of_unknown_length_is_noted(tmp_path):
 def test_many_lines_in_an_epoch_have_no_step_and_may_be_equal(tmp_path):
     loss = run_of(tmp_path, lines("".join(f"epoch <n> loss {v}\n" for v in (1.5, 2.5, 1.5, 3.5))))
     assert (loss.series["loss"].step, len(loss.series["loss"].value)) == (None, 12)
+
+
+def test_losses_with_no_counter_at_all(tmp_path):
+    losses = [1 / n for n in range(2, 12)]
+    loss = run_of(tmp_path, lines("[INFO] loss: <v>", losses)).series["loss"]
+    assert (loss.step, loss.epoch, loss.value.tolist()) == (None, None, losses)
 
 
 def test_the_batches_of_an_evaluation_are_not_its_result(tmp_path):

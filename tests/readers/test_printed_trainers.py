@@ -140,6 +140,11 @@ def test_without_a_bar_the_trainer_has_only_epochs_and_each_node_prints(tmp_path
     assert (loss.step, loss.epoch.tolist()) == (None, [0.5, 1, 1.5])
 
 
+def test_launches_with_and_without_a_bar_share_the_axis_of_epochs(tmp_path):
+    loss = run_of(tmp_path, trainer_output() + row(50) + row(60)).series["loss"]
+    assert (loss.step, loss.epoch.tolist()) == (None, [0.5, 1, 1.5, 2, 2.5, 3])
+
+
 def test_two_launches_of_the_trainer(tmp_path):
     run = run_of(
         tmp_path, trainer_output() + trainer_output(last=25).replace("'loss': '", "'loss': '1")

@@ -13,6 +13,7 @@ from sitegen.readers.printed.general import read_printed
 from sitegen.readers.printed.words import is_measurement, is_result
 
 _DECIMAL = re.compile(rb"\.[0-9]")
+_LETTERS = b"aoprsAOPRS\xe6"  # each word below has one, and a file of plain numbers has none
 _WORDS = ("loss", "acc(?!el|es|ep|o)", "reward", "return", "score", "mse", "auc", "ppl", "损失")
 # One search for each word is many times faster than one search for any of them.
 _FIGURES = [
@@ -31,12 +32,13 @@ _OTHER_KIND = re.compile(
     r"(?:readme|change(?:s|log)|licen[sc]e|notes?|todo)(?:\..*)?|.*\.(?:jsonl?|ndjson|csv|tsv)",
     re.IGNORECASE,
 )
+_END = 16_384
 _JSON = re.compile(rb'\s*(?:\[\s*)?\{\s*"')
 
 
 def looks_like_log(chunk: bytes) -> bool:
     """A quick test of whether some line in these bytes gives a figure of a training."""
-    if not _DECIMAL.search(chunk):
+    if not _DECIMAL.search(chunk) or not any(map(chunk.__contains__, _LETTERS)):
         return False
     lower = chunk.lower()
     return any(pattern.search(lower) for pattern in _FIGURES)
@@ -46,7 +48,11 @@ def _recognises(name: str, chunk: bytes) -> bool:
     if _OTHER_KIND.fullmatch(name) or _JSON.match(chunk) or not looks_like_log(chunk):
         return False
     try:
-        return any(map(is_training, read_printed(Console.of(chunk), [])))
+        # Source code and settings come first and are slow to pass over, so the end is tried first.
+        tries = (chunk[-_END:].partition(b"\n")[2], chunk) if len(chunk) > 2 * _END else (chunk,)
+        return any(
+            is_training(part) for text in tries for part in read_printed(Console.of(text), [])
+        )
     except Unreadable:
         return True  # reading it will tell the user which limit it passes
 

@@ -60,7 +60,7 @@ def _by_counters(groups: Sequence[Group], unit: Unit) -> tuple[Plan | None, End]
 
 def _total(groups: Sequence[Group], name: str) -> int | None:
     _, totals = timeline([group for group in groups if getattr(group, name) is not None], name)
-    return int(totals[-1]) if len(totals) and 0 < totals[-1] < 2.0**53 else None
+    return int(totals[-1]) if len(totals) and totals[-1] > 0 else None
 
 
 def _interval(step: Floats) -> float:

@@ -25,7 +25,14 @@ def read_printed(console: Console, notes: list[str]) -> list[Part]:
     """One part for each training in the output. Sentences on how it was read go to `notes`."""
     groups = read_groups(console)
     if any(map(is_trainer_row, groups)):
-        return trainer_parts(groups, console)
+        parts = trainer_parts(groups, console)
+    else:
+        parts = _trainings(groups, console, notes)
+    _share_axes(parts)
+    return parts
+
+
+def _trainings(groups: list[Group], console: Console, notes: list[str]) -> list[Part]:
     placed, results = place(settle_bars(groups), notes)
     if not any(group.values for group in placed):
         return []
@@ -69,6 +76,20 @@ def _part(
             name: float(own[0]) for name, own in group.values.items() if is_result(name)
         }
     return part
+
+
+def _share_axes(parts: Sequence[Part]) -> None:
+    """A metric that has no whole steps in one training has none in any, so that it is one curve."""
+    curves = [(name, points) for part in parts for name, points in part.series.items()]
+    stepless = {
+        name for name, p in curves if p.step is None or (p.unit == "epoch" and (p.step % 1).any())
+    }
+    for name, points in curves:
+        if name in stepless and points.step is not None:
+            points.step, points.epoch = (
+                None,
+                points.step if points.unit == "epoch" else points.epoch,
+            )
 
 
 def _set_clock(parts: Sequence[Part]) -> None:

@@ -20,10 +20,10 @@ _NOISE = re.compile(
     rf"{N}[-/]{N}(?:[-/]{N})?[ T_,]+{N}:{N}(?::{N})?(?:,{N})?"  # a date and a time
     rf"|{N}:{N}:{N}(?:,{N})?|(?<![\w@./-]){N}:{N}(?: [AP]M)?"  # a time of day, or a duration
     rf"|{N}[dhm](?: ?{N}[hms]\b)+|{N} days?,"
-    rf"|\.py(?::|\[line:| line:? ?){N}|\([^()]{{0,60}}pid={N}[^()]{{0,60}}\)"
+    rf"|(?<!\w)\w++\.py(?::|\[line:| line:? ?){N}|\([^()]{{0,60}}pid={N}[^()]{{0,60}}\)"
     rf"|(?<![^\s'\"=(])(?:[a-z]+:/|\.{{0,2}})/[^\W\d][^\s/]*/\S*"  # a path or an address
 )
-_NUMBER = rf"(?:{N}(?:,{N})*+|[-+]?(?i:nan|inf)\b)"
+_NUMBER = rf"(?:{N}(?:,{N})*+|[-+]?(?ai:nan|inf)\b)"
 _TOKEN = re.compile(
     rf"(?P<value>{_NUMBER})(?P<unit>\.e|[^\W\d]+(?:/\w+)?| ?%)?"
     rf"(?:\]? ?(?:/| of ) *\[?(?P<total>{_NUMBER}))?"

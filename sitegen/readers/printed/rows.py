@@ -28,6 +28,7 @@ _TELLING = re.compile(
 _SECTION = re.compile(rb"\W*+(?:\w++\W++)?(?:train|val|eval|test)\w*+(?:\W++\w++){0,3}\W*")
 _LONGEST_SHAPE = 500_000
 _MOST_SPELLINGS = 200  # more, and the number in a name is a counter or an id
+_LARGEST_COUNT = 1e13  # beyond it, a line is garbled
 _AXES = ("line", "epoch", "epochs", "step", "steps", "time")
 
 
@@ -108,7 +109,8 @@ def read_groups(console: Console) -> list[Group]:
     for found in (headed.values(), *(_layouts(console, shape) for shape in shapes)):
         for layout, lines in found:
             if layout.metrics or layout.epoch or layout.step or layout.split:
-                alike[_kind(layout)].append(_group(console, layout, lines))
+                if len(group := _group(console, layout, lines)):
+                    alike[_kind(layout)].append(group)
     return sorted(map(joined, alike.values()), key=lambda group: group.line[0])
 
 
@@ -171,7 +173,11 @@ def _group(console: Console, layout: Layout, lines: Rows) -> Group:
     group.heading, group.bar, group.is_dict = layout.heading, layout.bar, layout.is_dict
     if layout.step:
         group.unit, group.step_word = layout.step.unit, layout.step.word.lower()
-    return group
+    counters = [
+        own for own in (group.epoch, group.epochs, group.step, group.steps) if own is not None
+    ]
+    is_sound = np.all([(own >= -1) & (own < _LARGEST_COUNT) for own in counters], axis=0)
+    return group if is_sound.all() else group.only(is_sound)
 
 
 def joined(groups: Sequence[Group]) -> Group:

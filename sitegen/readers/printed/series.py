@@ -13,6 +13,7 @@ from sitegen.readers.printed.rows import Group, joined
 from sitegen.readers.printed.words import goal_in, is_result, split_in
 
 _Track = list[Group]  # groups whose lines of one name make one series
+_MOST_COMPARED = 12  # keeps the work linear where a name is in thousands of kinds of line
 
 
 def name_series(groups: Sequence[Group]) -> list[Group]:
@@ -41,14 +42,15 @@ def _tracks(name: str, groups: list[Group]) -> list[_Track]:
     """Lines that give other values at the same places are another curve. An echo is none."""
     tracks: list[_Track] = []
     for group in sorted(groups, key=lambda group: (group.step is None, group.placed_by_others)):
-        for track in tracks:
+        for track in tracks[-_MOST_COMPARED:]:
             if (track[0].step is None) != (group.step is None):
                 continue
-            taken = np.isin(group.position, np.concatenate([other.position for other in track]))
+            others = track[:_MOST_COMPARED]
+            taken = np.isin(group.position, np.concatenate([other.position for other in others]))
             if 2 * np.count_nonzero(taken) <= len(group) or not is_result(name):
                 track.append(group)
                 break
-            known = np.concatenate([other.values[name] for other in track])
+            known = np.concatenate([other.values[name] for other in others])
             if np.isin(group.values[name], known).all():
                 break
         else:
@@ -61,8 +63,9 @@ def _names(name: str, tracks: list[_Track]) -> Iterator[str]:
     by_epoch = tracks[len(by_step) :]
     for alike, stem in ((by_step, name), (by_epoch, f"{name}_epoch" if by_step else name)):
         headings = [track[0].heading for track in alike]
+        tell_apart = len(set(headings)) == len(alike) > 1
         for number, heading in enumerate(headings, 1):
-            if len(alike) > 1 and len(set(headings)) == len(alike):
+            if tell_apart:
                 yield f"{heading} {stem}".lstrip()
             else:
                 yield f"{stem} ({number})" if number > 1 else stem
@@ -79,7 +82,9 @@ def as_series(groups: Sequence[Group], unit: Unit) -> dict[str, Points]:
         names_of[tuple(own)].append(name)
     series = {}
     for sharing, names in names_of.items():
-        rows = joined([_uniform(group, names, sharing) for group in sharing])
+        has_epoch = any(group.epoch is not None for group in sharing)
+        has_time = any(group.time is not None for group in sharing)
+        rows = joined([_uniform(group, names, has_epoch, has_time) for group in sharing])
         row, is_crowded = rows.line.astype(float), all(group.is_crowded for group in sharing)
         for name in names:
             points = Points(rows.values[name], rows.step, rows.epoch, rows.time, row, unit)
@@ -92,15 +97,12 @@ def as_series(groups: Sequence[Group], unit: Unit) -> dict[str, Points]:
     return {name: series[name] for name in users}
 
 
-def _uniform(group: Group, names: list[str], everyone: Sequence[Group]) -> Group:
-    """The group with just these metrics, and every axis that any of the others has."""
+def _uniform(group: Group, names: list[str], has_epoch: bool, has_time: bool) -> Group:
+    """The group with just these metrics, and NaN for an axis that only other groups have."""
 
-    def axis(name: str) -> Floats | None:
-        own: Floats | None = getattr(group, name)
-        if own is None and any(getattr(other, name) is not None for other in everyone):
-            return np.full(len(group), np.nan)
-        return own
+    def axis(own: Floats | None, is_needed: bool) -> Floats | None:
+        return np.full(len(group), np.nan) if own is None and is_needed else own
 
     values = {name: group.values[name] for name in names}
     bare = replace(group, epochs=None, steps=None, values=values, means={})
-    return replace(bare, epoch=axis("epoch"), time=axis("time"))
+    return replace(bare, epoch=axis(group.epoch, has_epoch), time=axis(group.time, has_time))

@@ -59,7 +59,7 @@ def _launches(rows: Sequence[Group]) -> Iterator[int]:
 
 
 def _is_closing(group: Group) -> bool:
-    return "train_loss" in group.values and "train_runtime" in group.values
+    return group.values.keys() >= {"train_loss", "train_runtime"} and "loss" not in group.values
 
 
 def _steps_by_bars(
@@ -124,12 +124,12 @@ def _table(rows: Sequence[Group], line: Rows, epoch: Floats, step: Floats) -> Ta
 def _part(table: Table, total: float) -> Part:
     part = history_part(table)
     part.format, part.precision = "huggingface", Precision.ROUNDED
-    part.plan = Plan(int(total), "update") if 0 < total < 2.0**53 else None
+    part.plan = Plan(int(total), "update") if total > 0 else None
     return part
 
 
 def _end(part: Part, step: Floats, crash: End | None) -> End | None:
-    if not 0 <= step[-1] < 2.0**53:
+    if np.isnan(step[-1]):
         return crash
     end = end_by_plan(int(step[-1]), part.plan, "update")
     return (
