@@ -81,9 +81,7 @@ def _part(
 def _share_axes(parts: Sequence[Part]) -> None:
     """A metric that has no whole steps in one training has none in any, so that it is one curve."""
     curves = [(name, points) for part in parts for name, points in part.series.items()]
-    stepless = {
-        name for name, p in curves if p.step is None or (p.unit == "epoch" and (p.step % 1).any())
-    }
+    stepless = {name for name, own in curves if own.step is None or (own.step % 1).any()}
     for name, points in curves:
         if name in stepless and points.step is not None:
             points.step, points.epoch = (

@@ -108,9 +108,9 @@ def read_groups(console: Console) -> list[Group]:
     shapes = (shape for shape in console.shapes(_is_worth_reading) if shape.text not in headed)
     for found in (headed.values(), *(_layouts(console, shape) for shape in shapes)):
         for layout, lines in found:
-            if layout.metrics or layout.epoch or layout.step or layout.split:
-                if len(group := _group(console, layout, lines)):
-                    alike[_kind(layout)].append(group)
+            says_something = layout.metrics or layout.epoch or layout.step or layout.split
+            if says_something and len(group := _group(console, layout, lines)):
+                alike[_kind(layout)].append(group)
     return sorted(map(joined, alike.values()), key=lambda group: group.line[0])
 
 
