@@ -60,7 +60,7 @@ export function saveView(scene, name) {
     "line",
     scene.xColumn === "step" ? "step" : scene.axis,
     ...(withStep ? ["step"] : []),
-    valueHeading(has("rounded")),
+    has("averaged") ? "stretch_mean" : valueHeading(has("rounded")),
     ...(scene.smoothing ? [`smoothed_${scene.smoothing}`] : []),
     ...(has("n") ? ["low_95", "high_95", "seeds"] : []),
   ];

@@ -4,6 +4,7 @@
 import { nearest } from "../data/maths.js";
 
 const MOST_ROWS = 12;
+const ROWS_IN_A_NARROW_PLOT = 4; // more would cover it
 const REACH = 5; // pixels to each side of the pointer
 const MARK_PULL = 4; // a marked point counts as no further than this from the pointer
 
@@ -53,8 +54,9 @@ export function readingAt(scene, frame, spot) {
     .filter(({ points }) => points.x[0] <= x && x <= points.x.at(-1))
     .filter((line) => line !== spot.line)
     .map((line) => ({ line, i: nearest(line.points.x, x) }));
+  const rows = frame.width < 420 ? ROWS_IN_A_NARROW_PLOT : MOST_ROWS;
   const gap = ({ line, i }) => Math.abs(line.points.y[i] - y) || 0;
-  const listed = [spot, ...spots.sort((a, b) => gap(a) - gap(b)).slice(0, MOST_ROWS - 1)];
+  const listed = [spot, ...spots.sort((a, b) => gap(a) - gap(b)).slice(0, rows - 1)];
   const order = ({ line }) => scene.lines.indexOf(line);
   // A checkpoint or a restart may lie between two points, and names its own place.
   const isHere = (mark) =>
@@ -71,7 +73,7 @@ export function readingAt(scene, frame, spot) {
       .sort((a, b) => order(a) - order(b))
       .map((one) => ({ ...valueAt(one, x, place), chosen: one === spot })),
     remarks: [
-      ...(spots.length >= MOST_ROWS ? [`and ${spots.length + 1 - MOST_ROWS} more`] : []),
+      ...(spots.length >= rows ? [`and ${spots.length + 1 - rows} more`] : []),
       ...[...scene.marks, ...scene.rules]
         .filter((mark) => mark.text && isHere(mark))
         .slice(0, 4)
@@ -81,16 +83,17 @@ export function readingAt(scene, frame, spot) {
 }
 
 function valueAt({ line, i }, x, place) {
-  const { x: xs, y, raw, interval, n, rounded } = line.points;
+  const { x: xs, y, raw, interval, n, rounded, averaged } = line.points;
   const asLogged = (value) => (rounded ? `≈ ${digits(value, 4)}` : logged(value));
   const half = interval?.[i];
   const asides = [
     half != null && `95% [${digits(y[i] - half, 4)}, ${digits(y[i] + half, 4)}]`,
     n && !line.label.endsWith(`(n = ${n[i]})`) && `n = ${n[i]} here`,
-    raw && !n && `smoothed; logged ${asLogged(raw[i])}`,
+    averaged && "mean of a stretch",
+    raw && !n && !averaged && `smoothed; logged ${asLogged(raw[i])}`,
     xs[i] !== x && `at ${place(xs[i])}`,
   ];
-  const value = raw || n ? computed(y[i]) : asLogged(y[i]);
+  const value = raw || n || averaged ? computed(y[i]) : asLogged(y[i]);
   return { line, value, aside: asides.filter(Boolean).join(", ") };
 }
 

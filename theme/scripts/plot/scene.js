@@ -8,6 +8,7 @@ import { loadColumns } from "../data/load.js";
 import { band, decimate, extent, smooth, within } from "../data/maths.js";
 import { axisFor, curvesAlong, seriesOf } from "./axis.js";
 import { addEvents } from "./events.js";
+import { stretchMeans } from "./stretches.js";
 
 const COLORS = 12;
 const COLOR_BLIND_SAFE = 7;
@@ -16,8 +17,13 @@ const FEW_POINTS = 40;
 const LARGEST_END = Number.MAX_VALUE / 2; // so that the width of a range is still a number
 const MOST_EXACT_RUNS = 3; // the exact values of a very long run are a large download
 
-export const BAND_NOTE =
-  "Line: mean of seeds. Band: its 95% Student’s t interval. Faint: each seed.";
+const MEAN_NOTE = "Line: mean of seeds. Band: its 95% Student’s t interval.";
+export const BAND_NOTE = `${MEAN_NOTE} Faint: each seed.`;
+
+/** What a shared legend says of plots with `stretches`, in place of `BAND_NOTE`. */
+export function stretchNote(count, withSeeds = true) {
+  return `${withSeeds ? `${MEAN_NOTE} ` : ""}Long curves are averaged within ${count} stretches.`;
+}
 
 /** The colour and dash of the line at this position. The first 48 all differ. */
 export function styleOf(position) {
@@ -37,20 +43,21 @@ export function emptyScene(xLabel) {
 }
 
 /** How many points beyond the overviews a scene of these traces needs. */
-export function pointsToLoad({ traces }, view) {
+export function pointsToLoad({ traces, stretches }, view) {
   return traces
-    .filter((trace) => trace.t95 || view.smoothing || view.get("zoom"))
+    .filter((trace) => trace.t95 || stretches || view.smoothing || view.get("zoom"))
     .flatMap((trace) => trace.members)
     .reduce((sum, series) => sum + (series.full ? series.count : 0), 0);
 }
 
 /**
  * The scene of a plot of curves. Beside `traces`, `spec` may have `notes`, `xLabel`, `yLabel`,
- * `xLimits` and `yLimits`; `zoomGroup`, a name that the plots which zoom together share; and, on a
+ * `xLimits` and `yLimits`; `zoomGroup`, a name that the plots which zoom together share; `stretches`,
+ * to draw only means over that many stretches of x; and, on a
  * run's own page, `run` and `headline`, which bring findings and checkpoints.
  */
 export async function curveScene(spec, view, everyPoint = false) {
-  const { traces, run, headline, notes = [] } = spec;
+  const { traces, run, headline, stretches, notes = [] } = spec;
   const axis = axisFor(traces, view.get("x"));
   const zoomKey = spec.zoomGroup ? `${axis.key}:${spec.zoomGroup}` : axis.key;
   const zoomed = view.zoomOf(zoomKey);
@@ -75,7 +82,11 @@ export async function curveScene(spec, view, everyPoint = false) {
   const exact = everyPoint || (zoom && runs.size <= MOST_EXACT_RUNS);
   // An overview has only the extremes: enough to draw, but not to average or to zoom into.
   const load = async (series, averaged) => {
-    const detail = exact ? "exact" : zoom || averaged || smoothing ? "full" : "overview";
+    const detail = exact
+      ? "exact"
+      : zoom || averaged || stretches || smoothing
+        ? "full"
+        : "overview";
     return curvesAlong(axis, series, await loadColumns(series, detail));
   };
   const shown = await Promise.all(
@@ -87,13 +98,19 @@ export async function curveScene(spec, view, everyPoint = false) {
         leftOut: await Promise.all((trace.leftOut ?? []).map((series) => load(series, false))),
       })),
   );
-  for (const trace of shown) (trace.t95 ? addGroup : addRun)(scene, trace, zoom);
+  const curves = seriesOf(shown).flatMap((curve) => [curve, ...(stretches ? [] : curve.others)]);
+  const span = extent(curves.map(({ x }) => x));
+  for (const trace of shown) {
+    if (stretches) addStretches(scene, trace, zoom, zoom ?? span, stretches);
+    else (trace.t95 ? addGroup : addRun)(scene, trace, zoom);
+  }
+  if (stretches) scene.method.push(stretchNote(stretches, scene.bands.length > 0));
+  else if (shown.some(({ t95 }) => t95)) scene.method.push(BAND_NOTE);
   if (run && shown.length) addEvents(scene, run, shown, headline);
   if (smoothing && scene.lines.length)
     scene.notes.push(`Smoothed: moving average with weight ${smoothing}.`);
   if (!shown.length && legend.length) scene.notes.push("Every line is hidden.");
-  const curves = seriesOf(shown).flatMap((curve) => [curve, ...curve.others]);
-  const places = [...curves.map(({ x }) => x), scene.marks.map(({ x }) => x)];
+  const places = [span ?? [], scene.marks.map(({ x }) => x)];
   scene.whole = limited(padded(extent(places), 0.022, 0.9), spec.xLimits);
   scene.x = zoom ?? scene.whole;
   if (zoom && shown.length && !(zoom[0] < scene.whole[1] && zoom[1] > scene.whole[0]))
@@ -154,13 +171,30 @@ function addGroup(scene, trace, zoom) {
   addBand(scene, trace, mean);
 }
 
+function addStretches(scene, trace, zoom, range, count) {
+  const { members, leftOut, t95 } = trace;
+  markNonFinite(scene, trace, [...members, ...leftOut], zoom);
+  if (!members.length || !range) return;
+  const meanOf = (weight) => {
+    const curves = members.map((one) =>
+      stretchMeans(within(smoothed(one, weight), zoom), range, count),
+    );
+    const averaged = curves.some((one) => one.averaged);
+    return { ...(t95 ? band(curves, t95) : curves[0]), averaged };
+  };
+  const mean = meanOf(scene.smoothing);
+  const rounded = members.some((one) => one.rounded);
+  addLine(scene, trace, { ...mean, rounded, raw: scene.smoothing ? meanOf(0).y : null });
+  if (t95) addBand(scene, trace, mean);
+}
+
 function addLine(scene, { key, label, color, dash }, points) {
   const { x, y } = decimate(points);
   scene.lines.push({ x, y, points, key, label, color, dash });
   // A line draws nothing for a point between two gaps, and little for a handful.
   y.forEach((value, i) => {
     const alone = !Number.isFinite(y[i - 1]) && !Number.isFinite(y[i + 1]);
-    if (Number.isFinite(value) && (alone || y.length <= FEW_POINTS))
+    if (Number.isFinite(value) && (alone || (y.length <= FEW_POINTS && !points.averaged)))
       scene.dots.push({ x: x[i], y: value, size: y.length === 1 ? 8 : 4.5, key, color });
   });
 }
@@ -179,7 +213,6 @@ function addBand(scene, { key, color }, { x, y, interval }) {
       stretch = [];
     }
   }
-  scene.method.push(BAND_NOTE);
 }
 
 function markNonFinite(scene, { key }, curves, zoom) {
