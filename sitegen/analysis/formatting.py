@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from sitegen.model import Unit
+from sitegen.privacy.paths import end_of
 
 MISSING = "\N{EN DASH}"
 
@@ -60,6 +61,13 @@ def setting_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+def setting_texts(values: Sequence[Any]) -> list[str]:
+    """Returns a column of settings, with paths cut to their ends if those still differ."""
+    full = list(map(setting_text, values))
+    ends = list(map(end_of, full))
+    return ends if len(set(ends)) == len(set(full)) else full
+
+
 def mean_and_sd(mean: float, sd: float | None) -> str:
     """Returns text such as "0.8100 ± 0.010", or "2 ± 1" where both are whole numbers.
 
@@ -97,6 +105,7 @@ def percent(share: float) -> str:
 
 
 def duration(seconds: float | None) -> str:
+    """Returns a length of time in its most readable unit, such as "2.5 h"."""
     if seconds is None or not math.isfinite(seconds):
         return MISSING
     for unit, length, shown_from in (

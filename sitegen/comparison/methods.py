@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from sitegen.analysis.config import same_form, varying_settings
-from sitegen.analysis.formatting import rough, setting_text
+from sitegen.analysis.formatting import rough, setting_text, setting_texts
 from sitegen.analysis.names import vocabulary
 from sitegen.comparison.seed_groups import Member
 from sitegen.comparison.stems import ENDING, stems, without
 from sitegen.comparison.tasks import naming_keys, stated_settings
-from sitegen.privacy.paths import end_of
 
 _METHOD = ("algo", "algorithm", "alg", "method", "agent")
 _EXPERIMENT = ("exp", "experiment")
@@ -174,7 +173,7 @@ def _setting_details(family: list[_Named]) -> list[str]:
 
 def _texts(values: list[object]) -> list[str]:
     """Returns the values with as few digits, from three up, as keep them apart."""
-    full = [end_of(setting_text(value)) for value in values]
+    full = setting_texts(values)
     for digits in (3, 4, 6):
         short = [
             setting_text(rough(value, digits))

@@ -26,9 +26,12 @@ from sitegen.settings import Settings
 
 _SEED_FOLDER = re.compile(r"(?<![^/])seed[-_= ]?\d+(?![^/])", re.IGNORECASE)
 # Of the settings that say nothing about the training, these hold a name that a person chose,
-_NAME_KEY = re.compile(r"(?<!host)(?<!host_)name$|group$|tag$|experiment$", re.IGNORECASE)
-# and these may hold the weights that it started from.
-_START_KEY = re.compile(r"(?:checkpoint|ckpt)[._]?(?:path|file|name)$|resume|^path$", re.IGNORECASE)
+_NAME_KEY = re.compile(r"(?<!host)(?<!host_)name$|group$|tag$|experiment$|prefix$", re.IGNORECASE)
+# and these may hold the weights or the data that it started from.
+_START_KEY = re.compile(
+    r"(?:checkpoint|ckpt)[._]?(?:path|file|name)$|resume|^(?:path|file|root|folder|ur[il])$",
+    re.IGNORECASE,
+)
 _TRACKERS = frozenset(("wandb", "mlflow", "trackio"))
 
 

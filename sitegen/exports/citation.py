@@ -30,7 +30,7 @@ def safe_url(url: str) -> str:
 
 
 def bibtex(card: Card, digest: str, url: str | None, site_title: str) -> str:
-    """The files name no author, and give a year only if they say when the run started."""
+    """Returns a run's BibTeX entry. It has no author, and a year only if the files give one."""
     fields = {
         "title": f"{{{_text(card.name)}}}",
         # Styles sort and label by `key` when an entry has no author.

@@ -6,6 +6,7 @@ import re
 # stop them. Only a code span does. The same goes for addresses and mathematics.
 _LIVE_ON_GITHUB = re.compile(r"[@$]|#\d|\bGH-\d|:[\w+-]+:|://|\bwww\.", re.IGNORECASE)
 _MARKDOWN_MARK = re.compile(r"[\\`*\[\]|~#!]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
+_STARTS_A_BLOCK = re.compile(r"[-+=]|\d+[.)]")  # and means nothing later in a line
 _HTML = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _LATEX = str.maketrans(
     {mark: f"\\{mark}" for mark in "&%$#_{}"}
@@ -26,14 +27,17 @@ _LATEX = str.maketrans(
 
 
 def one_line(text: str) -> str:
+    """Returns the text with single spaces for its line breaks and control characters."""
     return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", text).split())
 
 
 def markdown(text: str) -> str:
     """Text for a paragraph, heading, link or table cell on GitHub."""
     words = one_line(text).split(" ")
-    # A lone sign means something only at the start of a line.
-    return " ".join(w if at and w in "-+=" else _markdown_word(w) for at, w in enumerate(words))
+    return " ".join(
+        word if place and _STARTS_A_BLOCK.fullmatch(word) else _markdown_word(word)
+        for place, word in enumerate(words)
+    )
 
 
 def _markdown_word(word: str) -> str:
@@ -52,9 +56,10 @@ def _markdown_word(word: str) -> str:
 
 
 def latex(text: str) -> str:
+    """Returns text that LaTeX prints as it is."""
     return re.sub(r"-(?=-)", "-{}", one_line(text).translate(_LATEX))
 
 
 def csv_cell(text: str) -> str:
-    """Spreadsheets run a cell that starts like a formula, unless an apostrophe comes first."""
+    """Puts an apostrophe before text that a spreadsheet would run as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -28,6 +28,8 @@ AnalysisOf = Callable[[str], Analysis]  # by a run's id
 
 @dataclass(slots=True, eq=False)
 class Line:
+    """One run's curve, or the mean of a group's seeds."""
+
     style: int  # the same for a run in every panel
     label: str
     points: XY
@@ -38,6 +40,8 @@ class Line:
 
 @dataclass(slots=True)
 class Panel:
+    """The lines that share a pair of axes."""
+
     metric: str
     x_label: str
     lines: list[Line]

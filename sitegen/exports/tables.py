@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from sitegen.analysis.formatting import (
     MISSING,
-    interval,
     mean_and_sd,
     nearest,
     number,
-    setting_text,
+    setting_texts,
     step_word,
 )
 from sitegen.analysis.score import rule_phrase
@@ -93,7 +92,7 @@ def ranking_table(
     if any(entry.status not in ("finished", "unknown") for entry in entries):
         columns.append(("Status", [Cell(entry.status) for entry in entries]))
     for key in keys or telling_settings(study):
-        columns.append((key, [Cell(setting_text(entry.setting(key))) for entry in entries]))
+        columns.append((key, [*map(Cell, setting_texts([e.setting(key) for e in entries]))]))
     if any(entry.is_group for entry in entries):
         columns.append(("n", [Cell(entry.count, numeric=True) for entry in entries]))
     if _lengths_differ(entries):
@@ -137,8 +136,9 @@ def benchmark_table(study: Study) -> Table:
 def aggregate_table(found: Aggregates) -> Table:
     """Returns each method's IQM, mean and median across tasks, the best IQM first."""
     rows = {method: [Cell(method)] for method in found.methods}
+    largest = max(abs(estimate.value) for estimate in found.estimates)
     for estimate in found.estimates:
-        rows[estimate.method].append(Cell(_estimate(estimate), numeric=True))
+        rows[estimate.method].append(Cell(_estimate(estimate, largest), numeric=True))
     heading = _title(f"{found.metric} across tasks", found.goal)
     return Table(heading, ["Method", "IQM", "Mean", "Median"], [*rows.values()], found.notes)
 
@@ -193,7 +193,14 @@ def _score(entry: Entry, say_n: bool) -> Cell:
     return Cell(text, numeric=True, mark=entry.standing, entry=entry)
 
 
-def _estimate(found: Estimate) -> str:
+def _estimate(found: Estimate, largest: float) -> str:
+    """A table's estimates share a scale, so they have the same number of decimals."""
+
+    def text(value: float) -> str:
+        if not 0.1 <= largest < 1e12:
+            return number(value)
+        return f"{value:z,.{max(0, 4 - len(str(int(largest))))}f}"
+
     if found.low is None or found.high is None:
-        return number(found.value)
-    return f"{number(found.value)} {interval(found.low, found.high)}"
+        return text(found.value)
+    return f"{text(found.value)} [{text(found.low)}, {text(found.high)}]"

@@ -54,7 +54,7 @@ def _tabular(table: Table) -> str:
 
     def across(text: str, place: str, size: str = "") -> list[str]:
         # TeX breaks no line in a cell, and a long one would stretch the last column.
-        lines = textwrap.wrap(text, max(letters, 45), break_on_hyphens=False)
+        lines = textwrap.wrap(text, max(letters, 55), break_on_hyphens=False)
         span = rf"\multicolumn{{{len(table.header)}}}{{{place}}}"
         return [rf"{span}{{{size}{_latex_text(line)}}} \\" for line in lines]
 
@@ -65,7 +65,7 @@ def _tabular(table: Table) -> str:
         " & ".join(map(_latex_text, table.header)) + r" \\",
         r"\midrule",
         *(" & ".join(map(_latex_cell, row)) + r" \\" for row in table.rows),
-        r"\bottomrule",
+        r"\bottomrule" + r"\addlinespace[2pt]" * bool(table.notes),
         *(line for note in table.notes for line in across(note, "l", r"\footnotesize ")),
         r"\end{tabular}%",
     ]
