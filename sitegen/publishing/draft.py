@@ -201,9 +201,9 @@ def _build(
         site.mkdir()
         (site / ".nojekyll").touch()
         return {}
-    generated = build_site(settings, site)
+    generated = build_site(settings, site, former_groups=groups, lenient_pages=write_ups.untouched)
     outcome.warnings += generated.all_warnings()
-    return groups | {group.id: list(group.members) for group in generated.groups}
+    return groups | {g.id: [card.id for card in g.cards] for g in generated.results.groups}
 
 
 def _refuse_lost_records(archive: Path, site: Path, branch: Branch) -> None:

@@ -1,153 +1,147 @@
 """Fenced `sitegen` blocks in a write-up become plots and tables of the runs that they name."""
 
+import hashlib
 import json
 import posixpath
-import re
-import textwrap
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import count
-from typing import Annotated, Literal
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
 
-import msgspec
-import yaml
+from markupsafe import Markup
 
 from sitegen.analysis.formatting import nearest
-from sitegen.analysis.results import Card, Group
-from sitegen.comparison.entries import entries as leaderboard_entries
-from sitegen.comparison.ranking import rankings
+from sitegen.analysis.results import Card
+from sitegen.comparison.compare import compare, select
+from sitegen.comparison.results import Results
 from sitegen.discovery.ids import matches_any
 from sitegen.errors import SitegenError
-from sitegen.exports import tables
-from sitegen.report.addresses import page_path
-from sitegen.report.templating import template
+from sitegen.report.addresses import Links
+from sitegen.report.block_contents import block_plot, block_tables
+from sitegen.report.blocks import Block, find_fences, listed, parse_block
+from sitegen.report.table_html import table_html
+from sitegen.report.templating import escape, template
+from sitegen.settings import Settings
+from sitegen.store.strict_json import strict_json
 
-_CHOICES = "`x` is step, epoch or time; `smooth` is from 0 to under 1; `log` is true or false."
-# Matches every fenced block, so that one that only shows a `sitegen` block is passed over whole.
-_FENCE = re.compile(
-    r"^(?P<indent> *)(?P<fence>`{3,}|~{3,}) *(?P<language>[^\n`]*)\n"
-    r"(?P<body>.*?)^ *(?P=fence)[`~]* *$",
-    re.MULTILINE | re.DOTALL,
-)
-
-
-class _Block(msgspec.Struct, forbid_unknown_fields=True):
-    runs: str | list[str] = "*"
-    plot: str | list[str] | None = None
-    table: str | list[str] | None = None
-    title: str | None = None
-    groups: bool = True
-    smooth: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0
-    log: bool = False
-    x: Literal["step", "epoch", "time"] = "step"
+_PIN_DIGITS = 12
+_ASKS_FOR_PIN = ("true", "yes", "")
 
 
 @dataclass(frozen=True, slots=True)
 class Embeds:
-    cards: Sequence[Card]
-    groups: Sequence[Group]
+    """Fills in the blocks of a site's write-ups."""
+
+    results: Results
+    settings: Settings
+    analyse: Callable[[str, Settings], Card]  # a run by its id, under a block's own settings
+    digest: Callable[[str], str]
+    warnings: list[str]  # is added to
     prefix: str = ""  # of the generated pages
+    lenient_pages: Collection[str] = ()  # here a wrong block becomes a note, and stops no build
 
-    def fill_in(self, markdown: str, path: str, lines_before: int = 0) -> str:
-        """`path` is the page's own, from the root of the docs."""
-        numbers = count(1)
-
-        def replace(fence: re.Match[str]) -> str:
-            if fence["language"].strip() != "sitegen":
-                return fence[0]
+    def fill_in(self, markdown: str, path: str, lines_before: int = 0, url: str = "") -> str:
+        """Replaces the page's blocks. `path` is its file in the docs, and `url` its address."""
+        lines = markdown.replace("\r\n", "\n").split("\n")
+        root = "../" * (url or path).removeprefix("./").count("/") + self.prefix
+        links = Links(root, {group.id: len(group.cards) for group in self.results.groups})
+        anchors: Counter[str] = Counter()
+        rendered = []
+        for number, fence in enumerate(find_fences(lines), 1):
+            place = f"{path}, line {lines_before + fence.start + 1}"
             try:
-                block = _parse(textwrap.dedent(fence["body"]))
-                rendered = self._render(block, path, next(numbers))
+                block = parse_block(fence.body)
+                html = self._render(block, _anchors(block, anchors, number), links, place)
             except SitegenError as error:
-                line = lines_before + markdown.count("\n", 0, fence.start()) + 1
-                raise SitegenError(f"{path}, line {line}: {error}") from error
-            return textwrap.indent(f"\n{rendered}\n", fence["indent"])
+                if path not in self.lenient_pages:
+                    raise SitegenError(f"{place}: {error}") from error
+                self.warnings.append(f"{place}: {error}")
+                html = f'<p class="sg-empty">This can no longer be shown. {escape(error)}</p>'
+            rendered.append((fence, html))
+        for fence, html in reversed(rendered):
+            # Blank lines keep it from joining its neighbours, within the quote or list it is in.
+            blank = "".join(mark if mark == ">" else " " for mark in fence.lead).rstrip()
+            opens_item = bool(fence.lead.strip(" \t>"))
+            lines[fence.start : fence.end] = [*[blank] * (not opens_item), fence.lead + html, blank]
+        return "\n".join(lines) if rendered else markdown
 
-        return _FENCE.sub(replace, markdown)
+    def _render(self, block: Block, anchors: tuple[str, str], links: Links, place: str) -> str:
+        cards = self._choose(block)
+        results = self._results(block, cards)
+        normalize = block.normalize or self.settings.normalize
+        warning = self._check_pin(block, cards, place)
+        parts = {"block": block, "anchors": anchors, "warning": warning}
+        if block.plot is None:
+            tables = block_tables(block, results, normalize)
+            alone = block.title if len(tables) == 1 else None
+            html = [table_html(table, links, alone or table.title) for table in tables]
+            parts |= {"title": None if alone else block.title, "tables": Markup().join(html)}
+            return template("embedded-table").render(parts).replace("\n", "")
+        plot = block_plot(block, results, normalize)
+        title = block.title or ", ".join(plot["metrics"]) + " across tasks" * bool(block.aggregate)
+        parts |= {"title": title, "plot": plot, "embed": strict_json(plot).decode()}
+        return template("embedded-plot").render(parts).replace("\n", "")
 
-    def _render(self, block: _Block, path: str, number: int) -> str:
-        chosen = self._choose(_listed(block.runs))
-        groups = self.groups if block.groups else []
-        if block.plot is not None:
-            return _plot(block, chosen, groups, number)
-        columns = [name for name in _listed(block.table or []) if name != "headline"]
-        settings = {key for card in chosen for key in card.config}
-        metrics = {name for card in chosen for name in card.last}
-        _check_known(columns, metrics | settings, "metric or setting")
-        found = rankings(
-            chosen,
-            groups,
-            [name for name in columns if name not in metrics],
-            [name for name in columns if name in metrics],
-            {card.id: card.last for card in chosen},
-        )
-        here = posixpath.dirname(path) or "."
-        return template("embedded-table").render(
-            title=block.title,
-            rankings=found,
-            tables=tables,
-            link=lambda run_id: posixpath.relpath(self.prefix + page_path(run_id), here),
-        )
+    def _choose(self, block: Block) -> list[Card]:
+        """A run answers to its id, its path and its former ids. A pinned block takes no glob."""
+        names = {card.id: (card.id, card.path, *card.aliases) for card in self.results.cards}
+        pinned = block.pin not in (None, *_ASKS_FOR_PIN)
+        chosen = set(names)
+        for globs in filter(None, [listed(block.runs), listed(block.include)]):
+            chosen &= {run for glob in globs for run in _matching(glob, names, pinned)}
+        chosen -= {run for glob in listed(block.exclude) for run in _matching(glob, names, False)}
+        if not chosen:
+            raise SitegenError("`include` and `exclude` leave none of these runs.")
+        return [card for card in self.results.cards if card.id in chosen]
 
-    def _choose(self, globs: list[str]) -> list[Card]:
-        chosen: dict[str, Card] = {}
-        for glob in globs:
-            matching = [card for card in self.cards if matches_any([glob], card.id)]
-            if not matching:
-                ids = [card.id for card in self.cards]
-                known = [*ids, *filter(None, map(posixpath.dirname, ids))]
-                raise SitegenError(f"No run matches {glob!r}. {nearest(glob, known)}")
-            chosen |= {card.id: card for card in matching}
-        return list(chosen.values())
+    def _results(self, block: Block, cards: list[Card]) -> Results:
+        """The site's results, unless the block judges, groups or pins its runs by itself."""
+        if not (block.judging or block.group_by or block.pin) and block.groups:
+            return select(self.results, (card.id for card in cards))
+        if block.judging:
+            settings = replace(self.settings, **block.judging)
+            cards = [self.analyse(card.id, settings) for card in cards]
+        # The cards carry the site's other choices, which these few runs need not all answer to.
+        stated = {key for card in cards for key in card.config}
+        group_by = listed(block.group_by) or [k for k in self.settings.group_by if k in stated]
+        groups = block.groups and self.settings.groups
+        return compare(cards, Settings(groups=groups, group_by=tuple(group_by), **block.judging))
 
-
-def _parse(body: str) -> _Block:
-    try:
-        # As text, so that a run called `007` or `no` keeps its name.
-        block = msgspec.convert(yaml.load(body, yaml.BaseLoader), _Block, strict=False)
-    except yaml.YAMLError as error:
-        cause = getattr(error, "problem", error)
-        hint = "Put a value that starts with `*` in quotes."
-        raise SitegenError(f"The block is not YAML ({cause}). {hint}") from error
-    except msgspec.ValidationError as error:
-        keys = ", ".join(_Block.__struct_fields__)
-        raise SitegenError(
-            f"{error}. A block takes: {keys}. {_CHOICES}".replace("$.", "")
-        ) from error
-    if (block.plot is None) == (block.table is None) or block.plot == []:
-        raise SitegenError("A block needs either `plot: METRIC` or `table: [COLUMNS]`.")
-    return block
-
-
-def _plot(block: _Block, chosen: list[Card], groups: Sequence[Group], number: int) -> str:
-    metrics = _listed(block.plot or [])
-    if metrics == ["headline"]:
-        headlines = [card.headline for card in chosen]
-        metrics = list(dict.fromkeys(headline.metric for headline in headlines if headline))
-        if len(metrics) != 1:
-            raise SitegenError("These runs have no headline in common. Name the metric to plot.")
-    _check_known(metrics, {name for card in chosen for name in card.units}, "curve")
-    in_use = sorted({e.units[name] for e in chosen for name in metrics if name in e.units})
-    if len(in_use) > 1:
-        raise SitegenError(f"These curves count different steps ({', '.join(in_use)}). Split them.")
-    rows = leaderboard_entries(chosen, groups)
-    view = {"smooth": block.smooth or "", "log": "1" * block.log, "x": block.x}
-    embed = {
-        "groups": [row.group.id for row in rows if row.group],
-        "runs": [row.cards[0].id for row in rows if not row.group],
-        "metrics": metrics,
-        "view": view,
-    }
-    return template("embedded-plot").render(
-        number=number, title=block.title or ", ".join(metrics), embed=json.dumps(embed)
-    )
+    def _check_pin(self, block: Block, cards: list[Card], place: str) -> str:
+        """Returns what the page must say if the pinned runs' numbers have changed."""
+        if block.pin is None:
+            return ""
+        digests = sorted(self.digest(card.id) for card in cards)
+        pin = hashlib.sha256(" ".join(digests).encode()).hexdigest()[:_PIN_DIGITS]
+        if block.pin in _ASKS_FOR_PIN:
+            keys = f"runs: {json.dumps([card.id for card in cards])}\npin: {pin}"
+            self.warnings.append(f"{place}: To pin this block, write in it:\n{keys}")
+        elif block.pin != pin:
+            self.warnings.append(f"{place}: The pinned runs have changed. Their pin is now {pin}.")
+            return "These runs have changed since this was written, so the text may not agree."
+        return ""
 
 
-def _check_known(names: list[str], known: set[str], noun: str) -> None:
-    for name in names:
-        if name not in known:
-            raise SitegenError(f"These runs have no {noun} {name!r}. {nearest(name, known)}")
+def _matching(glob: str, names: Mapping[str, tuple[str, ...]], exactly: bool) -> list[str]:
+    if exactly and glob in names:
+        return [glob]
+    # Masking puts brackets in a path, which are no choice of letters.
+    pattern = glob.replace("[redacted]", "[[]redacted]")
+    found = [
+        run
+        for run, own in names.items()
+        if glob in own or (not exactly and matches_any([pattern], *own))
+    ]
+    if not found:
+        known = [*names, *filter(None, map(posixpath.dirname, names))]
+        hint = "A pinned block names each of its runs." if exactly else nearest(glob, known)
+        raise SitegenError(f"No run matches {glob!r}. {hint}")
+    return found
 
 
-def _listed(value: str | list[str]) -> list[str]:
-    return list(filter(None, [value] if isinstance(value, str) else value))
+def _anchors(block: Block, seen: Counter[str], number: int) -> tuple[str, str]:
+    """Returns a block's own anchor, and the one that counts the page's blocks."""
+    anchor = block.anchor()
+    seen[anchor] += 1
+    if block.id and seen[anchor] > 1:
+        raise SitegenError(f"Another block of this page has the id {anchor!r}.")
+    return anchor + f"-{seen[anchor]}" * (seen[anchor] > 1), f"figure-{number}"

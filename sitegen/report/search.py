@@ -1,47 +1,25 @@
-"""One small search entry a run, in the form of Material's index."""
+"""What the site's search looks through, beyond the table of runs. It loads on the first search."""
 
-import html
 import re
+from collections.abc import Sequence
 
 from sitegen.analysis.results import Card
-from sitegen.report.templating import show
+from sitegen.report.scripts import data_script
 
-SEPARATOR = r"[\s_\-/=,:·()\[\]]+"
-_MARKDOWN_MARKS = re.compile(r"[\s*`#>|\[\]]+")
-
-# The browser indexes all entries when search is opened, and a 10 MB index freezes it.
-_INDEX_CHARACTERS = 2_500_000
-_LONGEST_ENTRY = 6000
-_LONGEST_SETTING = 80
+SEPARATOR = r"[\s_\-/=,:·()\[\]]+"  # between the words of a write-up
+_MARKDOWN_MARKS = re.compile(r"[\s*`#>|]+")
 
 
-def search_entries(cards: list[Card], varying: list[str], prefix: str) -> list[dict[str, str]]:
-    """Material shows an entry as HTML, so its text is escaped."""
-    room = min(_LONGEST_ENTRY, _INDEX_CHARACTERS // len(cards))
-    return [
-        {
-            "location": f"{prefix}runs/{card.id}/index.html",
-            "title": html.escape(card.name, quote=False),
-            "text": html.escape(_text(card, varying[:20], room), quote=False),
-        }
+def search_script(cards: Sequence[Card]) -> bytes:
+    """Gives each run's model and whole notes, and the names of all its metrics and settings."""
+    # Runs repeat each other's names, so a run only points into one list of lists.
+    lists: dict[tuple[str, ...], int] = {}
+    runs = {
+        card.id: [
+            _MARKDOWN_MARKS.sub(" ", f"{card.model} {card.notes}").strip(),
+            lists.setdefault(tuple(card.last), len(lists)),
+            lists.setdefault(tuple(card.config), len(lists)),
+        ]
         for card in cards
-    ]
-
-
-def _text(card: Card, varying: list[str], room: int) -> str:
-    """The most telling words first, since a large site has room for few."""
-    keys = dict.fromkeys([*(key for key in varying if key in card.config), *card.config])
-    settings = [f"{key} = {show(card.config[key])}"[:_LONGEST_SETTING] for key in keys]
-    telling = sum(key in card.config for key in varying)
-    parts = [
-        # Split here too, for a site whose own separator keeps `ppo_seed1` in one piece.
-        re.sub(SEPARATOR, " ", card.path),
-        *card.tags,
-        card.model,
-        card.trainer,
-        _MARKDOWN_MARKS.sub(" ", card.notes).strip()[: room // 2],
-        *settings[:telling],
-        *card.last,
-        *settings[telling:],
-    ]
-    return " · ".join(filter(None, parts))[:room]
+    }
+    return data_script({"runs": runs, "lists": list(lists)})

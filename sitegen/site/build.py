@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,8 +26,15 @@ from sitegen.site.project_edits import note_checksums, refuse_edited
 from sitegen.site.writer import Writer
 
 
-def build_site(settings: Settings, output: Path, progress: Progress | None = None) -> Generated:
-    """Builds the whole site, and swaps it in for the one at `output`."""
+def build_site(
+    settings: Settings,
+    output: Path,
+    progress: Progress | None = None,
+    *,
+    former_groups: Mapping[str, Sequence[str]] | None = None,
+    lenient_pages: Sequence[str] = (),
+) -> Generated:
+    """Builds the whole site, and swaps it in for the one at `output`. See `Generated`."""
     cache = open_cache(settings, "pages")
     with (
         replacing(output, _inputs(settings)) as site,
@@ -44,16 +51,16 @@ def build_site(settings: Settings, output: Path, progress: Progress | None = Non
         converter.prepare()
         writer = Writer(settings, cache, site, converter)
         generated = write_runs(writer, collection)
+        generated.former_groups, generated.lenient_pages = former_groups or {}, lenient_pages
         write_overviews(writer, generated)
         docs, built = Path(scratch, "docs"), Path(scratch, "site")
         Writer(settings, cache, docs).write(_navigation_pages(generated, own_files, settings))
         ids = [*(card.id for card in generated.cards), *generated.folders]
-        generated.warnings = mkdocs_internals.assemble(
+        generated.warnings += mkdocs_internals.assemble(
             config_text,
             docs,
             built,
             linked=[page_path(name) for name in ids] if settings.docs else [],
-            search=generated.search_entries(),
             listed=[f"runs/{name}/" for name in ids],
         )
         shutil.copytree(built, site, dirs_exist_ok=True, copy_function=shutil.copyfile)
@@ -102,7 +109,7 @@ def _navigation_pages(
     files = write_ups.filled_in(own_files, generated.embeds())
     introduction = write_ups.introduction(files.get(write_ups.INTRODUCTION, b"").decode())
     return files | {
-        "index.md": home_page(generated.cards, settings, introduction, alone=True).encode(),
+        "index.md": home_page(generated.overview, settings, introduction, alone=True).encode(),
         "compare/index.md": compare_page().encode(),
     }
 

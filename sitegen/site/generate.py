@@ -1,17 +1,20 @@
 """Turns runs into the files of a MkDocs project, for `build`, `pages` and the plugin."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from sitegen.analysis.analyse import analyse, check_headline
-from sitegen.analysis.results import Card, Group
+from sitegen.analysis.analyse import analyse
+from sitegen.analysis.results import Card
 from sitegen.cached_runs import CachedRun
+from sitegen.comparison.compare import compare
+from sitegen.comparison.results import Results
 from sitegen.model import Problem
 from sitegen.pipeline import Collection
 from sitegen.report.addresses import page_path
 from sitegen.report.embeds import Embeds
+from sitegen.report.overviews import Overview, overview_of
 from sitegen.report.run_page import Report, make_report
-from sitegen.report.search import search_entries
 from sitegen.site.writer import Writer
 
 
@@ -20,35 +23,52 @@ class Generated:
     """What was written, for the pages about many runs and for the terminal."""
 
     collection: Collection
-    cards: list[Card]
-    groups: list[Group] = field(default_factory=list)
-    varying: list[str] = field(default_factory=list)
+    overview: Overview  # of the whole site
     folders: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)  # from MkDocs
+    warnings: list[str] = field(default_factory=list)  # from write-ups and from MkDocs
+    # A publish sets these two, from what the branch already holds.
+    former_groups: Mapping[str, Sequence[str]] = field(default_factory=dict)  # run ids, by group
+    lenient_pages: Sequence[str] = ()  # write-ups whose wrong blocks stop no build
+
+    @property
+    def results(self) -> Results:
+        """Every conclusion about the site's runs."""
+        return self.overview.results
+
+    @property
+    def cards(self) -> list[Card]:
+        """The site's runs at a glance."""
+        return self.results.cards
 
     @property
     def problems(self) -> list[tuple[str, Problem]]:
+        """What went wrong, each with its run's id."""
         return self.collection.problems
 
-    @problems.setter
-    def problems(self, problems: list[tuple[str, Problem]]) -> None:
-        self.collection.problems = problems
-
     def all_warnings(self) -> list[str]:
+        """Returns a line for each thing that the user should hear of."""
         return [*self.collection.warnings(self.cards), *self.warnings]
 
     def embeds(self, prefix: str = "") -> Embeds:
-        return Embeds(self.cards, self.groups, prefix)
-
-    def search_entries(self, prefix: str = "") -> list[dict[str, str]]:
-        return search_entries(self.cards, self.varying, prefix)
+        """Returns what fills in write-ups, for generated pages that lie below `prefix`."""
+        runs = {run.id: run for run in self.collection.runs}
+        return Embeds(
+            self.results,
+            self.collection.settings,
+            analyse=lambda run, settings: analyse(self.collection.load(run), settings).card,
+            digest=lambda run: runs[run].digest,
+            warnings=self.warnings,
+            prefix=prefix,
+            lenient_pages=self.lenient_pages,
+        )
 
 
 def write_runs(writer: Writer, collection: Collection) -> Generated:
-    """Writes each run's page, data and record."""
+    """Writes each run's page, data and record, and compares the runs."""
     cards = list(collection.map(partial(_write_run, writer), "Writing pages"))
-    check_headline(cards, writer.settings)
-    return Generated(collection, cards)
+    results = compare(cards, writer.settings)
+    groups = {group.id: len(group.cards) for group in results.groups}
+    return Generated(collection, overview_of("", results, writer.settings, groups))
 
 
 def _write_run(writer: Writer, run: CachedRun) -> Card:

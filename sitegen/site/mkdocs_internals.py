@@ -90,8 +90,8 @@ def _virtual_file(config: MkDocsConfig, path: str) -> File:
 class _Join(BasePlugin[LegacyConfig]):
     """Tells MkDocs' build about the pages that the workers made."""
 
-    def __init__(self, linked: list[str], search: list[dict[str, str]], listed: list[str]) -> None:
-        self._linked, self._search, self._listed = linked, search, listed
+    def __init__(self, linked: list[str], listed: list[str]) -> None:
+        self._linked, self._listed = linked, listed
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         for path in self._linked:
@@ -105,15 +105,6 @@ class _Join(BasePlugin[LegacyConfig]):
     def on_template_context(self, context: Any, /, **_: Any) -> None:
         context["sitegen_pages"] = self._listed
 
-    def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, **_: Any) -> None:
-        add_search_entries(config, self._search)
-
-
-def add_search_entries(config: MkDocsConfig, entries: list[dict[str, str]]) -> None:
-    search = config.plugins.get("material/search")
-    if index := getattr(search, "search_index", None):
-        index.entries.extend(entries)
-
 
 def assemble(
     config_text: str,
@@ -121,7 +112,6 @@ def assemble(
     site: Path,
     *,
     linked: list[str],
-    search: list[dict[str, str]],
     listed: list[str],
 ) -> list[str]:
     """Builds `docs` into `site`, and returns MkDocs' warnings, such as a write-up's dead links.
@@ -131,7 +121,7 @@ def assemble(
     config = _load(config_text, docs_dir=str(docs), site_dir=str(site))
     environment = _set_up(config_text)[1]
     config.theme.get_env = lambda: environment  # type: ignore[method-assign]
-    config.plugins["sitegen/join"] = _Join(linked, search, listed)
+    config.plugins["sitegen/join"] = _Join(linked, listed)
     with _warnings_of_mkdocs() as warnings:
         build(config)
     return warnings

@@ -1,14 +1,19 @@
 """Writes the folder pages, the redirects and the data that all pages share."""
 
+import posixpath
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import partial
 
-from sitegen.analysis.analyse import catalogue
-from sitegen.comparison.groups import find_groups, varying_settings
+from sitegen.analysis.results import Card
+from sitegen.comparison.compare import catalogue, select
 from sitegen.model import Problem
 from sitegen.report import assets
 from sitegen.report.addresses import page_path
 from sitegen.report.board import board_script
-from sitegen.report.overviews import Folder, folder_page, folders_of, moved_page
+from sitegen.report.overviews import Overview, folder_page, folders_of, moved_page, overview_of
+from sitegen.report.scripts import data_script
+from sitegen.report.search import search_script
 from sitegen.site.generate import Generated
 from sitegen.site.writer import Writer
 from sitegen.store.strict_json import strict_json
@@ -18,33 +23,50 @@ _MANY_FOLDERS = 24  # fewer are done before worker processes have started
 
 
 def write_overviews(writer: Writer, generated: Generated) -> None:
-    """Folder pages, redirects and the shared data; not the pages in the navigation."""
-    cards = generated.cards
-    folders = folders_of(cards)
-    workers = worker_count(writer.settings.jobs) if len(folders) >= _MANY_FOLDERS else 1
-    for result in map_items(partial(_write_folder, writer), folders, workers):
-        if isinstance(result, Failure):
-            raise RuntimeError(result.reason)
-    generated.folders = [folder.id for folder in folders]
-    generated.groups = find_groups(cards, writer.settings)
-    generated.varying = varying_settings(cards)
-    taken = {card.id for card in cards} | set(generated.folders)
-    for card in cards:
-        for alias in card.aliases:
-            if alias in taken:
-                message = f"The alias {alias} is another page's address, and does not redirect."
-                generated.problems.append((card.id, Problem("sitegen.yml", message)))
-            else:
-                taken.add(alias)
-                writer.write_page(page_path(alias), moved_page(alias, card.id))
+    """Writes folder pages, redirects and the shared data, but not the pages in the navigation."""
+    results, home = generated.results, generated.overview
     writer.write(
         {
-            "runs.json": strict_json(catalogue(cards)),
-            assets.BOARD: board_script(cards, generated.groups, generated.varying),
+            "runs.json": strict_json(catalogue(results)),
+            assets.BOARD: board_script(results, home.studies, generated.former_groups),
+            f"{assets.FOLDER}/search.js": search_script(results.cards),
             **assets.shared_files(),
         }
     )
+    folders = folders_of(results.cards)
+    overviews = [
+        overview_of(folder, select(results, run_ids), writer.settings, home.links.groups)
+        for folder, run_ids in folders.items()
+    ]
+    workers = worker_count(writer.settings.jobs) if len(folders) >= _MANY_FOLDERS else 1
+    for result in map_items(partial(_write_folder, writer), overviews, workers):
+        if isinstance(result, Failure):
+            raise RuntimeError(result.reason)
+    generated.folders = list(folders)
+    for old, new in redirects(results.cards, generated.folders).items():
+        writer.write_page(page_path(old), moved_page(old, new))
+    run_ids = {card.id for card in results.cards}
+    for card in results.cards:
+        for alias in run_ids.intersection(card.aliases) - {card.id}:
+            message = f"The alias {alias} is another run's address, and does not redirect."
+            generated.problems.append((card.id, Problem("sitegen.yml", message)))
 
 
-def _write_folder(writer: Writer, folder: Folder) -> None:
-    writer.write_page(page_path(folder.id), folder_page(folder, writer.settings))
+def redirects(cards: Sequence[Card], folders: Sequence[str]) -> dict[str, str]:
+    """Returns where each former address of a run or a folder now leads. Home is the empty id."""
+    pages = {*(card.id for card in cards), *folders}
+    moved: dict[str, str] = {}
+    heirs = defaultdict(list)
+    for card in cards:
+        for alias in card.aliases:
+            moved.setdefault(alias, card.id)
+            while alias := posixpath.dirname(alias):
+                heirs[alias].append(posixpath.dirname(card.id))
+    of_folders = {old: posixpath.commonpath(new) for old, new in heirs.items()}
+    return {old: new for old, new in (of_folders | moved).items() if old not in pages}
+
+
+def _write_folder(writer: Writer, overview: Overview) -> None:
+    writer.write_page(page_path(overview.folder), folder_page(overview, writer.settings))
+    studies = data_script([study.data() for study in overview.studies])
+    writer.write({f"runs/{overview.folder}/studies~.js": studies})

@@ -27,7 +27,7 @@ from sitegen.settings_file import project_settings, with_paths_from
 from sitegen.site import host_site, write_ups
 from sitegen.site.figure_script import writing_figures
 from sitegen.site.generate import Generated, write_runs
-from sitegen.site.mkdocs_internals import OVERRIDES, add_search_entries
+from sitegen.site.mkdocs_internals import OVERRIDES
 from sitegen.site.overviews import write_overviews
 from sitegen.site.project import MARKDOWN_EXTENSIONS
 from sitegen.site.writer import Writer
@@ -81,6 +81,8 @@ class SitegenPlugin(BasePlugin[LegacyConfig]):
         config.markdown_extensions += set(MARKDOWN_EXTENSIONS) - set(config.markdown_extensions)
         config.extra_css.append(self.prefix + assets.STYLE)
         config.extra_javascript.append(self.prefix + assets.SCRIPT)
+        before = config.extra.get("polyfills", [])  # Material loads these before its own script
+        config.extra["polyfills"] = [*before, self.prefix + assets.SEARCH_WORKER]
         if config.nav and f"'{self.prefix}index.md'" not in repr(config.nav):
             config.nav.append({"Runs": f"{self.prefix}index.md"})
 
@@ -110,7 +112,7 @@ class SitegenPlugin(BasePlugin[LegacyConfig]):
             with _as_plugin_error():
                 introduction = write_ups.introduction(self._filled_in(own.content_string, own))
             files.remove(own)
-        home = home_page(self.generated.cards, settings, introduction, alone=False)
+        home = home_page(self.generated.overview, settings, introduction, alone=False)
         writer.write({"index.md": home.encode(), "compare/index.md": compare_page().encode()})
         self._add_files(files, config)
 
@@ -129,7 +131,7 @@ class SitegenPlugin(BasePlugin[LegacyConfig]):
     @event_priority(50)
     def on_page_markdown(self, markdown: str, /, *, page: Page, **_: Any) -> str:
         if page.file.generated_by == "sitegen":
-            page.meta["search"] = {"exclude": True}  # each run has one small entry instead
+            page.meta["search"] = {"exclude": True}  # runs have a search of their own
             return markdown
         with _as_plugin_error():
             return self._filled_in(markdown, page.file)
@@ -137,10 +139,12 @@ class SitegenPlugin(BasePlugin[LegacyConfig]):
     def _filled_in(self, markdown: str, file: File) -> str:
         # Line numbers in errors count the front matter, which MkDocs has taken off.
         skipped = max(0, file.content_string.count("\n") - markdown.count("\n"))
-        return self.generated.embeds(self.prefix).fill_in(markdown, file.src_uri, skipped)
-
-    def on_env(self, env: Any, /, *, config: MkDocsConfig, **_: Any) -> None:
-        add_search_entries(config, self.generated.search_entries(self.prefix))
+        warnings: list[str] = []
+        embeds = replace(self.generated.embeds(self.prefix), warnings=warnings)
+        filled = embeds.fill_in(markdown, file.src_uri, skipped, file.url)
+        for warning in warnings:
+            log.warning(warning)
+        return filled
 
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         self.scratch.cleanup()

@@ -1,36 +1,20 @@
 // Starts whatever the page holds.
 
-import { Board } from "./table/board.js";
-import { loadCatalogue } from "./data/catalogue.js";
-import { startComparePage } from "./pages/compare-page.js";
 import { closeOtherMenus, el } from "./dom.js";
+import { startComparePage } from "./pages/compare-page.js";
 import { startEmbed } from "./pages/embeds.js";
-import { showFolder } from "./pages/folder-page.js";
-import { tick } from "./data/format.js";
+import { startOverview } from "./pages/overview-page.js";
 import { startRunPage } from "./pages/run-page.js";
-import { addTableTools } from "./table/tables.js";
-import { View } from "./data/view.js";
+import { addTableTools, fitTablesToPaper } from "./table/tables.js";
 
 const STARTERS = {
   ".sg-run": startRunPage,
-  ".sg-board": startBoard,
+  ".sg-overview": startOverview,
   ".sg-compare": startComparePage,
   "[data-embed]": startEmbed,
-  ".sg-embedded": (mark) =>
-    addTableTools(
-      mark.nextElementSibling.closest("table") ?? mark.nextElementSibling.querySelector("table"),
-    ),
+  "table[data-latex]": addTableTools,
   ".sg-moved": (link) => location.replace(link.href + location.search + location.hash),
 };
-
-async function startBoard(host) {
-  const catalogue = await loadCatalogue();
-  const view = new View();
-  new Board(host, catalogue, view, { folder: host.dataset.folder });
-  host.nextElementSibling.remove(); // the table for readers without JavaScript
-  const folder = document.querySelector(".sg-folder");
-  if (folder) await showFolder(folder, catalogue, view);
-}
 
 function startPage() {
   // Material leaves these without a name for screen readers.
@@ -50,7 +34,7 @@ function startPage() {
   }
 }
 
-window.sitegen = { tick }; // for the axis formatter in the figures
 document.addEventListener("click", closeOtherMenus);
+addEventListener("beforeprint", fitTablesToPaper);
 // Material's `document$` also fires after instant navigation, which loads no scripts.
 window.document$.subscribe(startPage);

@@ -1,79 +1,70 @@
-// The runs and seed groups of the site, from sitegen/report/board.py.
+// The site's runs and studies, from sitegen/report/board.py.
+//
+// A row is a run, or a seed group with the fields of a run, so that one table serves both.
 
 import { parseNumber } from "./format.js";
-import { loadRun, loadScript, remembered, runUrl, siteUrl } from "./load.js";
-import { sortable } from "../table/query.js";
-import { styleOf } from "../plot/scene.js";
+import { loadScript, remembered, runUrl, siteUrl } from "./load.js";
 
-export const loadCatalogue = remembered(async () => {
-  const data = await loadScript(siteUrl("assets/sitegen/board.js"));
-  const runs = new Map(data.runs.map((run) => [run.id, run]));
-  for (const run of data.runs) {
-    run.place = sortable(`/${run.path ?? run.id}`);
-    if (!Number.isFinite(parseNumber(run.last ?? 0)))
-      Object.assign(run, { lastAsLogged: parseNumber(run.last), last: null });
-  }
-  const groups = data.groups.map((group) =>
-    asRow(
-      group,
-      group.members.map((id) => runs.get(id)),
-    ),
-  );
-  for (const group of groups) for (const run of group.runs) run.group = group;
-  return new Catalogue(data, runs, groups);
-});
+const GROUP_PREFIX = "seeds~";
 
-/** A group with the fields of a run, so that one table and one sort serve both. */
-function asRow(group, runs) {
-  const shared = (field) =>
-    runs.every((run) => run[field] === runs[0][field]) ? runs[0][field] : undefined;
-  const steps = runs.map((run) => run.steps ?? 0);
-  const earliest = runs
-    .map((run) => run.started)
-    .filter(Boolean)
-    .sort()[0];
-  return {
-    id: group.id,
-    place: runs[0].place,
-    name: group.name,
-    metric: group.metric,
-    goal: group.goal,
-    runs,
-    best: group.best?.mean,
-    last: group.last?.mean,
-    spreads: { best: group.best, last: group.last },
-    leftOut: new Map(Object.entries(group.left_out)),
-    caveats: group.caveats,
-    trainer: shared("trainer"),
-    status: shared("status"),
-    steps: Math.min(...steps),
-    mostSteps: Math.max(...steps),
-    unit: shared("unit"),
-    started: earliest,
-    findings: runs.flatMap((run) => run.findings ?? []),
-    spark: runs.find((run) => !Object.hasOwn(group.left_out, run.id))?.spark,
-  };
+export const loadCatalogue = remembered(
+  async () => new Catalogue(await loadScript(siteUrl("assets/sitegen/board.js"))),
+);
+
+/** Calls the listener when the site's files have changed, for as long as `host` is on the page. */
+export function onNewData(host, listener) {
+  addEventListener("sitegen:data", () => host.isConnected && listener());
 }
 
-class Catalogue {
+export class Catalogue {
   #valuesOfKey = new Map();
+  #formerIds = new Map();
+  #formerGroups;
 
-  constructor({ pairs, varying, t95 }, runs, groups) {
-    Object.assign(this, {
-      pairs,
-      varying,
-      t95,
-      runs,
-      groups: new Map(groups.map((group) => [group.id, group])),
-    });
+  constructor({ runs, pairs, varying, studies, formerGroups = {} }) {
+    Object.assign(this, { pairs, varying });
+    this.runs = new Map(runs.map((run) => [run.id, withFiniteLast(run)]));
     this.keys = [...new Set([...varying, ...pairs.map(([key]) => key)])];
+    this.studies = studies.map((study) => this.study(study));
+    this.groups = new Map();
+    this.#formerGroups = new Map(Object.entries(formerGroups));
+    // A run that is scored on several tasks has a row on each. That of its headline is its own.
+    for (const row of this.studies.flatMap(({ rows }) => rows).filter(({ aside }) => !aside)) {
+      if (row.runs) this.groups.set(row.id, row);
+      for (const run of row.runs ?? [this.runs.get(row.id)]) {
+        Object.assign(run, { entry: row, study: row.study, task: row.task, method: row.method });
+        for (const alias of run.aliases ?? []) this.#formerIds.set(alias, run);
+      }
+      for (const alias of row.runs ? row.aliases : []) this.#formerIds.set(alias, row);
+    }
   }
 
-  below(folder) {
-    return [...this.runs.values()].filter((run) => !folder || run.id.startsWith(`${folder}/`));
+  /** Gives a study its `rows`, in the order of their ranks, and its `runs`. */
+  study({ entries, ...facts }) {
+    const study = { ...facts };
+    study.rows = entries.map((entry, position) => {
+      const row = entry.members
+        ? groupRow(
+            entry,
+            entry.members.map((id) => this.runs.get(id)),
+          )
+        : Object.assign(Object.create(this.runs.get(entry.id)), entry);
+      return Object.assign(row, { study, position });
+    });
+    study.runs = [...new Set(study.rows.flatMap((row) => row.runs ?? this.runs.get(row.id)))];
+    return study;
   }
 
-  /** A setting as text. A group has one only if its seeds agree. */
+  /** Gives the rows that a link means, though its runs were renamed or regrouped since. */
+  find(id) {
+    const known = this.runs.get(id) ?? this.groups.get(id) ?? this.#formerIds.get(id);
+    if (known) return [known.runs || known.entry.runs ? known : known.entry];
+    const named = id.startsWith(GROUP_PREFIX) ? [id.slice(GROUP_PREFIX.length)] : [];
+    const members = (this.#formerGroups.get(id) ?? named).flatMap((run) => this.find(run));
+    return [...new Set(members.map((member) => member.entry ?? member))];
+  }
+
+  /** Gives a setting as text. A group has one only if its seeds agree. */
   setting(row, key) {
     if (row.runs) {
       const values = new Set(row.runs.map((run) => this.setting(run, key)));
@@ -82,88 +73,75 @@ class Catalogue {
     if (!this.#valuesOfKey.has(key)) {
       const values = this.pairs.map(([name, value]) => (name === key ? value : undefined));
       const valueOf = (run) => values[run.pairs.find((pair) => values[pair] !== undefined)];
-      this.#valuesOfKey.set(
-        key,
-        new Map([...this.runs.values()].map((run) => [run, valueOf(run)])),
-      );
+      this.#valuesOfKey.set(key, new Map([...this.runs].map(([id, run]) => [id, valueOf(run)])));
     }
-    return this.#valuesOfKey.get(key).get(row);
+    return this.#valuesOfKey.get(key).get(row.id);
   }
 
-  /** Those of `keys` in which the runs differ. With `strictly`, having no value is no difference. */
-  differing(runs, keys, strictly) {
+  /** Gives the settings that the runs state, and whether all state the same value of each. */
+  settingsOf(runs) {
     const uses = new Uint32Array(this.pairs.length);
     for (const run of runs) for (const pair of run.pairs) uses[pair]++;
-    const seen = new Map();
-    uses.forEach((count, pair) => {
-      if (!count) return;
-      const tally = seen.get(this.pairs[pair][0]) ?? { values: 0, runs: 0 };
-      seen.set(this.pairs[pair][0], { values: tally.values + 1, runs: tally.runs + count });
-    });
-    return keys.filter(
-      (key) => seen.get(key)?.values > 1 || (!strictly && seen.get(key)?.runs < runs.length),
-    );
-  }
-
-  /** The runs, with each group that is there in full in the place of its seeds. */
-  grouped(runs) {
-    const present = new Map();
-    for (const run of runs)
-      if (run.group) present.set(run.group, (present.get(run.group) ?? 0) + 1);
-    return [
-      ...new Set(
-        runs.map((run) =>
-          run.group && present.get(run.group) === run.group.runs.length ? run.group : run,
-        ),
-      ),
-    ];
-  }
-
-  /** Each row's curves, with the colour that it keeps in every plot. */
-  contenders(rows) {
-    const shared = sharedFolder(rows.map((row) => row.name));
-    return Promise.all(
-      rows.map(async (row, position) => {
-        const loaded = await Promise.all((row.runs ?? [row]).map((run) => loadRun(run.id)));
-        const name = row.name.slice(shared.length);
-        return { row, name, loaded, ...styleOf(position), t95: row.runs && this.t95 };
-      }),
-    );
+    const shared = new Map();
+    uses.forEach((count, pair) => count && shared.set(this.pairs[pair][0], count === runs.length));
+    const stated = this.keys.filter((key) => shared.has(key));
+    return { stated, differing: stated.filter((key) => !shared.get(key)) };
   }
 }
 
-/** What all the names begin with, up to a slash. Legends have no room for it. */
-function sharedFolder(names) {
-  let folder = names.length > 1 ? names[0].replace(/[^/]*\/?$/, "") : "";
-  while (!names.every((name) => name.startsWith(folder))) folder = folder.replace(/[^/]*\/$/, "");
-  return folder;
+/** A last value that is not finite is shown as it was logged, but sorts as a missing one. */
+function withFiniteLast(run) {
+  const last = parseNumber(run.last ?? 0);
+  return Number.isFinite(last) ? run : { ...run, lastAsLogged: last, last: null };
 }
 
-/** The traces of one metric. Series with different units of step never share an axis. */
-export function tracesByUnit(contenders, metric) {
-  const byUnit = new Map();
-  for (const { row, name, loaded, ...style } of contenders) {
-    const present = loaded.map((run) => run.series.get(metric)).filter(Boolean);
-    for (const unit of new Set(present.map((series) => series.unit))) {
-      const matching = present.filter((series) => series.unit === unit);
-      const members = matching.filter((series) => !row.leftOut?.has(series.id));
-      const label = row.runs ? `${name} (n = ${members.length})` : name;
-      if (!byUnit.has(unit)) byUnit.set(unit, []);
-      byUnit.get(unit).push({
-        ...style,
-        row,
-        label,
-        members,
-        leftOut: matching.filter((series) => !members.includes(series)),
-      });
-    }
-  }
-  return byUnit;
+function groupRow(entry, runs) {
+  const shared = (field) =>
+    runs.every((run) => run[field] === runs[0][field]) ? runs[0][field] : undefined;
+  const steps = runs.map((run) => run.steps ?? 0);
+  const starts = runs.flatMap((run) => run.started ?? []).sort();
+  return {
+    ...entry,
+    runs,
+    score: entry.spreads.score?.mean,
+    best: entry.spreads.best?.mean,
+    last: entry.spreads.last?.mean,
+    leftOut: new Map(Object.entries(entry.leftOut)),
+    trainer: shared("trainer"),
+    status: shared("status"),
+    steps: Math.min(...steps),
+    mostSteps: Math.max(...steps),
+    unit: shared("unit"),
+    started: starts[0],
+    findings: runs.flatMap((run) => run.findings ?? []),
+  };
+}
+
+/** Gives the study's rows that hold kept runs. A group stands for its seeds if all are kept. */
+export function keptRows(study, kept, ungrouped) {
+  return study.rows.flatMap((row) => {
+    if (!row.runs) return kept.has(row.id) ? [row] : [];
+    const seeds = row.runs.filter((run) => kept.has(run.id));
+    return seeds.length === row.runs.length && !ungrouped ? [row] : seeds;
+  });
+}
+
+/** Gives the ids by which the compare page knows the rows. Part of a group goes as its runs. */
+export function linkedIds(rows) {
+  const isWhole = ({ runs }) =>
+    runs.length === runs[0].entry.runs?.length && runs.every((run) => run.entry === runs[0].entry);
+  const parts = rows.flatMap((row) => (row.runs && !isWhole(row) ? row.runs : [row]));
+  return {
+    run: parts.filter((row) => !row.runs).map((row) => row.id),
+    group: parts.filter((row) => row.runs).map((row) => row.runs[0].entry.id),
+  };
 }
 
 export function compareUrl(rows) {
-  const query = rows.map(
-    (row) => `${row.runs ? "group" : "run"}=${encodeURIComponent(row.id).replaceAll("%2F", "/")}`,
+  const query = rows.flatMap((row) =>
+    Object.entries(linkedIds([row])).flatMap(([kind, ids]) =>
+      ids.map((id) => `${kind}=${encodeURIComponent(id).replaceAll("%2F", "/")}`),
+    ),
   );
   return `${siteUrl("compare/index.html")}?${query.join("&")}`;
 }
@@ -172,12 +150,19 @@ export function rowUrl(row) {
   return row.runs ? compareUrl([row]) : runUrl(row.id);
 }
 
-/** Sentences that name the seeds that a mean lacks, and the ways in which seeds differ. */
-export function groupCaveats(rows) {
-  return rows.flatMap((row) => [
-    ...(row.runs ?? [])
-      .filter((run) => row.leftOut.has(run.id))
-      .map((run) => `The mean of ${row.name} leaves out ${run.name}: ${row.leftOut.get(run.id)}.`),
-    ...(row.caveats ?? []).map((caveat) => `The seeds of ${row.name} ${caveat}.`),
-  ]);
+/** Gives the name that tells a row from the others on its task. */
+export function shortName(row) {
+  if (row.position != null) return row.method;
+  const seeds = row.entry.runs;
+  if (!seeds) return row.method;
+  if (row.seed != null && seeds.every((run) => run === row || run.seed !== row.seed))
+    return `${row.method}, seed ${row.seed}`;
+  return `${row.method}, ${withoutSharedFolder(seeds.map(({ id }) => id))[seeds.indexOf(row)]}`;
+}
+
+/** Takes off the folders that all the names begin with, for which a legend has no room. */
+export function withoutSharedFolder(names) {
+  let folder = names.length > 1 ? names[0].replace(/[^/]*\/?$/, "") : "";
+  while (!names.every((name) => name.startsWith(folder))) folder = folder.replace(/[^/]*\/$/, "");
+  return names.map((name) => name.slice(folder.length));
 }

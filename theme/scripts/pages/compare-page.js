@@ -1,196 +1,184 @@
-// Overlaid plots, deltas and a diff of settings for the runs named in the URL.
+// Overlaid plots, differences and a diff of settings for the runs named in the URL.
 
-import { Board, tickedRows } from "../table/board.js";
-import { loadBokeh } from "../plot/canvas.js";
-import { groupCaveats, loadCatalogue, rowUrl, tracesByUnit } from "../data/catalogue.js";
-import { deltaTable, describeDeltas, settingsTable } from "../table/compare-tables.js";
+import { loadCatalogue, onNewData, rowUrl } from "../data/catalogue.js";
+import { byAxis, lacking, loadContenders, tracesOf } from "../data/contenders.js";
+import { pageView } from "../data/view.js";
 import { checkbox, el, fill, linkButton, menu } from "../dom.js";
-import { counted } from "../data/format.js";
+import { loadBokeh } from "../plot/canvas.js";
+import { swatch } from "../plot/legend.js";
 import { Plots, curveContent, plotAnchor, plotFigure } from "../plot/plot.js";
+import { filterCount, metricFilter, passesFilter, plotToolbar } from "../plot/toolbar.js";
+import { Board } from "../table/board.js";
+import { comparedMetrics } from "../table/compared-metrics.js";
+import { compareScores, resultsTable, settingsTable } from "../table/compare-tables.js";
+import { Selection } from "../table/selection.js";
 import { addTableTools } from "../table/tables.js";
-import { metricFilter, passesFilter, plotToolbar } from "../plot/toolbar.js";
-import { swatch } from "../plot/tooltip.js";
-import { View } from "../data/view.js";
+
+const FOLD_AT = 12; // as in the style sheet
 
 export async function startComparePage(host) {
   loadBokeh();
   host.parentElement.querySelector("h1").append(linkButton("", "this comparison"));
-  new Comparison(host, await loadCatalogue(), new View());
+  new Comparison(host, await loadCatalogue(), pageView());
 }
 
 class Comparison {
   #latest = 0;
+  #arrived = false;
+  contenders = [];
 
   constructor(host, catalogue, view) {
-    Object.assign(this, { catalogue, view, plots: new Plots(view) });
+    const selection = new Selection(catalogue, catalogue.studies, view);
+    Object.assign(this, { catalogue, view, selection, plots: new Plots(view) });
     this.summary = el("summary");
-    this.legend = el("div");
-    this.controls = el("div");
-    this.results = el("div");
-    const picker = el("div");
-    const nothingTicked = !tickedRows(catalogue, view).some((row, i) => i > 0 || row.runs);
-    this.body = el("div", {}, this.controls, this.results);
-    fill(
-      host,
-      el("details", { class: "sg-picker", open: nothingTicked }, this.summary, picker),
-      this.legend,
-      this.body,
-    );
-    new Board(picker, catalogue, view, { picking: true });
+    for (const part of ["legend", "body", "results", "tables"]) this[part] = el("div");
+    this.count = el("span", { class: "sg-count", role: "status" });
+    const { box, grouping, status } = selection.filterControls();
+    const tools = el("div", { class: "sg-toolbar" }, box, grouping, selection.tickControls(true));
+    const board = el("div");
+    const open = !selection.ticked.some((row, i) => i > 0 || row.runs);
+    const picker = el("details", { class: "sg-picker", open }, this.summary, tools, status, board);
+    fill(host, picker, this.legend, this.body);
+    new Board(board, selection, { key: "runs" });
     view.on(["run", "group"], () => this.#load());
     view.on(["metric", "metrics"], () => this.#show());
+    onNewData(host, () => this.#takeNewData());
     this.#load();
+  }
+
+  /** The tables are made anew, and the plots are drawn in place. */
+  async #takeNewData() {
+    this.catalogue = await loadCatalogue();
+    this.selection.take(this.catalogue, this.catalogue.studies);
+    const { contenders } = await loadContenders(this.selection.ticked);
+    if (contenders.length !== this.contenders.length) return this.#load();
+    Object.assign(this, { contenders, scores: await compareScores(contenders) });
+    if (contenders.length) this.#showTables();
+    this.plots.refresh();
   }
 
   async #load() {
     const { catalogue, view } = this;
     const request = ++this.#latest;
-    const rows = tickedRows(catalogue, view);
+    const rows = this.selection.ticked;
     fill(
       this.summary,
       rows.length ? `Choose runs (${rows.length} ticked)` : "Tick the runs to compare",
     );
-    const contenders = await catalogue.contenders(rows).catch((error) => error);
+    const { contenders, failures } = await loadContenders(rows);
+    const scores = await compareScores(contenders);
     if (request !== this.#latest) return;
-    const failed = contenders instanceof Error;
-    this.contenders = failed ? [] : contenders;
-    const gone = [
-      ...view.all("run").filter((id) => !catalogue.runs.has(id)),
-      ...view.all("group").filter((id) => !catalogue.groups.has(id)),
-    ];
+    Object.assign(this, { contenders, scores, metrics: comparedMetrics(contenders) });
+    const gone = [...view.all("run"), ...view.all("group")].filter(
+      (id) => !catalogue.find(id).length,
+    );
     const caveats = [
-      ...(failed ? [contenders.message] : []),
+      ...failures,
       ...gone.map((id) => `This site has no ${id}.`),
-      ...groupCaveats(rows),
+      ...rows.flatMap((row) => row.notes ?? []),
     ];
-    const entry = (one) =>
-      el(
-        "a",
-        { href: rowUrl(one.row) },
-        swatch(one),
-        one.row.runs ? `${one.row.name} (${counted(one.row.runs.length, "seed")})` : one.row.name,
-      );
+    const entry = ({ row, style, name }) =>
+      el("a", { href: rowUrl(row), title: row.name }, swatch(style), name);
     fill(
       this.legend,
-      el("p", { class: "sg-key sg-legend" }, this.contenders.map(entry)),
+      el("p", { class: "sg-key sg-legend" }, contenders.map(entry)),
       caveats.length > 0 &&
         el(
           "ul",
           { class: "sg-findings" },
           caveats.map((text) => el("li", { class: "sg-note" }, text)),
         ),
+      contenders.length === 1 && rows[0].runs && seedLinks(rows[0]),
     );
-    const everySeries = this.contenders.flatMap(({ loaded }) =>
+    const everySeries = contenders.flatMap(({ loaded }) =>
       loaded.flatMap((run) => [...run.series.values()]),
     );
-    this.metrics = rankMetrics(this.contenders, everySeries);
-    this.body.replaceChildren(
-      ...(this.contenders.length
-        ? [
-            plotToolbar(
-              view,
-              everySeries,
-              metricFilter(view),
-              menu("Metrics", () => this.#metricChoices()),
-            ),
-            this.results,
-          ]
-        : []),
-    );
+    const tools = [metricFilter(view), menu("Metrics", () => this.#metricChoices()), this.count];
+    fill(this.body, contenders.length > 0 && [plotToolbar(view, everySeries, tools), this.results]);
     this.#show();
   }
 
   #metricChoices() {
     const chosen = () => this.view.all("metric");
-    const toggle = (name, on) =>
-      this.view.set({
-        metric: on ? [...chosen(), name] : chosen().filter((other) => other !== name),
-      });
+    const toggle = ({ name, names }, on) => {
+      const others = chosen().filter((other) => !names.includes(other));
+      this.view.set({ metric: on ? [...others, name] : others });
+    };
+    const isChosen = ({ names }) => names.some((name) => chosen().includes(name));
     return [
       el("p", {}, "Show only:"),
-      this.metrics.map(({ name }) =>
-        checkbox(name, chosen().includes(name), (on) => toggle(name, on)),
+      this.metrics.map((metric) =>
+        checkbox(metric.title, isChosen(metric), (on) => toggle(metric, on)),
       ),
     ];
   }
 
+  get #chosenMetrics() {
+    const [passes, chosen] = [passesFilter(this.view), this.view.all("metric")];
+    const isChosen = (names) => !chosen.length || names.some((name) => chosen.includes(name));
+    return this.metrics.filter(({ names }) => passes(names) && isChosen(names));
+  }
+
   #show() {
-    const { catalogue, contenders, view } = this;
     this.plots.clear();
-    if (!contenders.length) return;
-    const passes = passesFilter(view);
-    const chosen = view.all("metric");
-    const metrics = this.metrics.filter(
-      ({ name }) => passes([name]) && (!chosen.length || chosen.includes(name)),
-    );
+    if (!this.contenders.length) return;
+    const metrics = this.#chosenMetrics;
+    fill(this.count, filterCount(this.view, metrics.length, this.metrics.length));
     const [lead, ...rest] = metrics
       .filter(({ varies }) => varies)
-      .flatMap(({ name }) => this.#figures(name));
+      .flatMap((metric) => this.#figures(metric));
     lead?.classList.add("sg-wide");
-    const measures = metrics.flatMap(({ name, hasBest }) => [
-      ...(hasBest ? [[name, "best"]] : []),
-      [name, "last"],
-    ]);
-    const deltas = metrics.length > 0 && deltaTable(contenders, measures, catalogue.t95);
-    const settings = settingsTable(catalogue, contenders);
-    const scrolling = (table) => el("div", { class: "sg-scroll" }, table);
     fill(
       this.results,
       lead ?? el("p", { class: "sg-empty" }, "There is no curve to show."),
-      deltas && [
-        el("h2", { id: "results" }, "Results"),
-        el("p", { class: "sg-aside" }, describeDeltas(contenders)),
-        scrolling(deltas),
-      ],
-      contenders.length > 1 && [
-        el("h2", { id: "settings" }, "Settings that differ"),
-        settings
-          ? scrolling(settings)
-          : el("p", { class: "sg-aside" }, "None of the recorded settings."),
-      ],
+      this.tables,
       rest.length > 0 && [
         el("h2", { id: "curves" }, "Curves"),
         el("div", { class: "sg-grid" }, rest),
       ],
     );
-    for (const table of [deltas, contenders.length > 1 && settings])
-      if (table) addTableTools(table);
-    if (!this.arrived) document.getElementById(location.hash.slice(1))?.scrollIntoView();
-    this.arrived = true;
+    this.#showTables();
+    if (!this.#arrived) document.getElementById(location.hash.slice(1))?.scrollIntoView();
+    this.#arrived = true;
   }
 
-  #figures(metric) {
-    const byUnit = tracesByUnit(this.contenders, metric);
-    return [...byUnit].map(([unit, traces], i) => {
-      const title = byUnit.size > 1 ? `${metric}, by ${unit ?? "point"}` : metric;
-      const figure = plotFigure(plotAnchor(i ? title : metric), title);
+  #showTables() {
+    const { catalogue, contenders } = this;
+    const results = resultsTable(contenders, this.scores, this.#chosenMetrics);
+    const settings = contenders.length > 1 && settingsTable(catalogue, contenders);
+    fill(
+      this.tables,
+      el("h2", { id: "results" }, "Results"),
+      el("p", { class: "sg-aside" }, results.notes.join(" ")),
+      results.table,
+      contenders.length > 1 && [
+        el("h2", { id: "settings" }, "Settings that differ"),
+        settings ?? el("p", { class: "sg-aside" }, "None of the recorded settings."),
+      ],
+    );
+    addTableTools(results.table, { notes: results.notes, foldAt: FOLD_AT });
+    if (settings) addTableTools(settings, { foldAt: FOLD_AT });
+  }
+
+  #figures({ name, title, seriesOf }) {
+    const traces = () => tracesOf(this.contenders, seriesOf);
+    const parts = byAxis(traces());
+    return [...parts.keys()].map((unit, i) => {
+      const by = parts.size > 1 ? `, by ${unit ?? "point"}` : "";
+      const figure = plotFigure(plotAnchor(i ? name + by : name), title + by);
       this.plots.add(figure, () =>
-        curveContent({ traces, sharedLegend: this.contenders.length > 6 }),
+        curveContent({
+          traces: byAxis(traces()).get(unit) ?? [],
+          notes: lacking(this.contenders, traces(), name),
+        }),
       );
       return figure;
     });
   }
 }
 
-/** Headlines first, then the metrics that most runs have, then page order. */
-function rankMetrics(contenders, everySeries) {
-  const metrics = new Map();
-  for (const { name, varies, last } of everySeries) {
-    const seen = metrics.get(name) ?? { name, runs: 0, leads: 0, varies: false, last };
-    metrics.set(name, {
-      ...seen,
-      runs: seen.runs + 1,
-      varies: seen.varies || varies || !Object.is(seen.last, last),
-    });
-  }
-  for (const { row } of contenders) {
-    const metric = metrics.get(row.metric);
-    if (metric)
-      Object.assign(metric, {
-        leads: metric.leads + 1,
-        hasBest: metric.hasBest || row.best != null,
-        varies: true,
-      });
-  }
-  return [...metrics.values()].sort((a, b) => b.leads - a.leads || b.runs - a.runs);
+/** A group's page is this one, so it leads on to the seeds. */
+function seedLinks({ runs }) {
+  const links = runs.map((run) => [" ", el("a", { href: rowUrl(run) }, run.name)]);
+  return el("p", { class: "sg-aside sg-seed-links" }, "Its runs:", links.flat());
 }

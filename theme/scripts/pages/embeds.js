@@ -1,30 +1,69 @@
-// A plot in a write-up, as sitegen/report/embeds.py describes it.
+// A plot in a write-up, as sitegen/report/block_plots.py describes it.
 
-import { groupCaveats, loadCatalogue, tracesByUnit } from "../data/catalogue.js";
+import { loadCatalogue } from "../data/catalogue.js";
+import { judgedSeries, lacking, loadContenders, tracesOf } from "../data/contenders.js";
+import { View } from "../data/view.js";
+import { el } from "../dom.js";
 import { Plots, curveContent } from "../plot/plot.js";
 import { styleOf } from "../plot/scene.js";
-import { View } from "../data/view.js";
+import { intervalFigures, profileFigure } from "../study/aggregates.js";
+import { emptyContent, taskGrid } from "../study/curves.js";
 
-export function startEmbed(figure) {
-  const { runs, groups, metrics, view } = JSON.parse(figure.dataset.embed);
-  new Plots(new View(view)).add(figure, async () => {
+export async function startEmbed(host) {
+  const embed = JSON.parse(host.dataset.embed);
+  const plots = new Plots(new View(embed.view));
+  const loadStudies = async () => {
     const catalogue = await loadCatalogue();
-    const rows = [
-      ...groups.map((id) => catalogue.groups.get(id)),
-      ...runs.map((id) => catalogue.runs.get(id)),
-    ];
-    const contenders = await catalogue.contenders(rows);
-    const found = metrics.flatMap((metric) =>
-      [...tracesByUnit(contenders, metric).values()].flat().map((trace) => ({ ...trace, metric })),
-    );
-    const traces =
-      metrics.length === 1
-        ? found
-        : found.map((trace, i) => ({
-            ...trace,
-            ...styleOf(i),
-            label: rows.length > 1 ? `${trace.label}: ${trace.metric}` : trace.metric,
-          }));
-    return curveContent({ traces, notes: groupCaveats(rows) });
+    return embed.studies.map((study) => catalogue.study(study));
+  };
+  if (embed.kind === "curves")
+    return plots.add(host, async () => curves(await loadStudies(), embed));
+  const study = joined(await loadStudies());
+  const figures = { plots, study: () => study, rows: () => study.rows, anchor: host.id };
+  const makers = {
+    grid: () =>
+      embed.metrics.map((metric, i) => [
+        embed.metrics.length > 1 && el("p", { class: "sg-caption" }, metric),
+        taskGrid({
+          ...figures,
+          anchor: `${host.id}+${i + 1}`,
+          metric,
+          choose: chooser(metric, embed),
+          options: embed.options,
+        }),
+      ]),
+    intervals: () => el("div", { class: "sg-grid" }, intervalFigures(figures)),
+    profile: () => profileFigure(figures),
+  };
+  host.querySelector(".sg-caption").after(el("div", {}, [makers[embed.kind]()].flat()));
+}
+
+/** A grid may hold the runs of several studies. */
+function joined(studies) {
+  const all = (field) => [...new Set(studies.flatMap((study) => study[field]))];
+  return { ...studies[0], rows: all("rows"), tasks: all("tasks"), methods: all("methods") };
+}
+
+function chooser(metric, { isHeadline }) {
+  return isHeadline ? judgedSeries : (run) => run.series.get(metric);
+}
+
+async function curves(studies, embed) {
+  const { metrics, options } = embed;
+  const rows = studies
+    .flatMap((study) => study.rows)
+    .filter((row) => embed.isHeadline || !row.aside);
+  const { contenders, failures } = await loadContenders(rows);
+  const notes = [...failures, ...rows.flatMap((row) => row.notes ?? [])];
+  const found = metrics.flatMap((metric) => {
+    const traces = tracesOf(contenders, chooser(metric, embed));
+    notes.push(...lacking(contenders, traces, metric));
+    return traces.map((trace) => ({ ...trace, metric }));
   });
+  if (!found.length) return emptyContent(notes);
+  const apart = (trace, i) => {
+    const label = rows.length > 1 ? `${trace.label}: ${trace.metric}` : trace.metric;
+    return { ...trace, ...styleOf(i), key: label, label };
+  };
+  return curveContent({ traces: metrics.length > 1 ? found.map(apart) : found, notes, ...options });
 }

@@ -1,72 +1,59 @@
-// The leaderboard: a table of runs to sort, filter and tick.
+// The leaderboard: a table of runs to sort and tick.
 
-import { compareUrl, groupCaveats, rowUrl } from "../data/catalogue.js";
-import { COLUMNS, columnFor } from "./columns.js";
-import { button, checkbox, el, fill, menu, searchBox } from "../dom.js";
-import { counted, number } from "../data/format.js";
-import { runUrl } from "../data/load.js";
-import { filterRuns, headlineOf, sortRows, valueOf } from "./query.js";
-import { copyMenu } from "./tables.js";
+import { SD_NOTE, number } from "../data/format.js";
+import { button, checkbox, el, fill, menu } from "../dom.js";
+import { COLUMNS, columnFor, usefulColumns } from "./columns.js";
+import { copyMenu, tableText } from "./copy.js";
+import { nameCell } from "./name-cell.js";
+import { RESULTS, contestOf, sortRows } from "./sorting.js";
+import { scrolling } from "./tables.js";
 
 const PAGE_ROWS = 50;
-const SETTINGS_SHOWN = 4;
 const SETTINGS_OFFERED = 300;
 
-export function tickedRows(catalogue, view) {
-  const groups = view.all("group").map((id) => catalogue.groups.get(id));
-  return [...new Set([...groups, ...view.all("run").map((id) => catalogue.runs.get(id))])].filter(
-    Boolean,
-  );
-}
-
 export class Board {
-  #limit = PAGE_ROWS;
-  #opened = new Set();
+  #printing = false;
+  #ticks = new Map();
 
-  /** `picking`: the ticks choose what the page shows, so there is nowhere to go with them. */
-  constructor(host, catalogue, view, { folder = "", picking = false } = {}) {
-    Object.assign(this, { catalogue, view, folder, runs: catalogue.below(folder) });
-    this.table = el("table", { class: "sg-table" });
-    this.foot = el("div", { class: "sg-table-tools" });
-    this.compare = el("a", { class: "sg-button sg-primary", hidden: picking });
-    const hasGroups = this.runs.some((run) => run.group);
-    const toolbar = [
-      searchBox(
-        "Filter runs",
-        "Filter by text, or terms such as lr<1e-3",
-        view.get("filter"),
-        (text) => view.set({ filter: text }),
-      ),
-      hasGroups &&
-        checkbox("Group seeds", !view.get("ungrouped"), (on) =>
-          view.set({ ungrouped: !on && "1" }),
-        ),
+  /** Shows the studies with these `ids`, or all. `key` names this table in the address. */
+  constructor(host, selection, { ids, key, folder = "", pageRows = PAGE_ROWS }) {
+    const { view } = selection;
+    Object.assign(this, { selection, view, ids, key, folder, pageRows });
+    this.table = el("table", { class: "sg-table sg-ranking" });
+    this.said = el("p");
+    this.more = button("Show more", () => this.#showMore());
+    const tools = [
+      this.said,
+      this.more,
       menu("Columns", () => this.#columnChoices()),
-      copyMenu(() => this.table),
-      this.compare,
+      copyMenu((format) => tableText(this.#wholeTable(), this.#notes(this.rows), format)),
     ];
-    const scroller = el(
-      "div",
-      { class: "sg-scroll", tabindex: 0, role: "region", "aria-label": "Runs" },
-      this.table,
-    );
-    fill(host, el("div", { class: "sg-toolbar" }, toolbar), scroller, this.foot);
-    view.on(["filter", "ungrouped", "sort", "column"], () => this.#update());
+    fill(host, scrolling(this.table, "Runs"), el("div", { class: "sg-table-tools" }, tools));
+    view.on(["sort", "column", "more", "open"], () => this.#update());
     view.on(["run", "group"], () => this.#showTicks());
-    this.#update();
+    selection.follow(() => this.#update());
+    for (const moment of ["beforeprint", "afterprint"]) {
+      addEventListener(moment, () => {
+        this.#printing = moment === "beforeprint";
+        if (host.isConnected) this.#render();
+      });
+    }
   }
 
   #update() {
-    const { catalogue, view } = this;
-    const { kept, unknown } = filterRuns(catalogue, this.runs, view.get("filter"));
-    Object.assign(this, { kept, unknown });
-    const sort = view.get("sort") || "best";
+    const { catalogue, view } = this.selection;
+    const studies = this.selection.named(this.ids);
+    if (catalogue !== this.catalogue)
+      this.settings = catalogue.settingsOf([...new Set(studies.flatMap((study) => study.runs))]);
+    Object.assign(this, { catalogue, studies });
+    const sort = view.get("sort") || "score";
     this.sort = { column: sort.replace(/^-/, ""), reversed: sort.startsWith("-") };
-    this.rows = this.#sorted(view.get("ungrouped") ? kept : catalogue.grouped(kept));
+    this.rows = this.#sorted(studies.flatMap((study) => this.selection.rowsOf(study)));
     const chosen = view.all("column");
-    this.columns = (chosen.length ? chosen : this.#usefulColumns()).filter((name) =>
-      columnFor(catalogue, name),
-    );
+    this.columns = (chosen.length ? chosen : usefulColumns(studies, this.rows))
+      .filter((name) => name[0] !== "." || this.settings.stated.includes(name.slice(1)))
+      .map((name) => ({ name, ...columnFor(catalogue, name) }))
+      .filter(({ cell }) => cell);
     this.#render();
   }
 
@@ -74,46 +61,26 @@ export class Board {
     return sortRows(this.catalogue, rows, this.sort.column, this.sort.reversed);
   }
 
-  #usefulColumns() {
-    const { catalogue, kept } = this;
-    const mixed = kept.some((run) => run.trainer !== kept[0].trainer);
-    const some = (name) => kept.some((run) => valueOf(catalogue, run, name));
-    // A setting that most rows lack, as among different trainers, would be a column of dashes.
-    const shown = this.rows.slice(0, PAGE_ROWS);
-    const isTelling = (key) =>
-      shown.filter((row) => ![undefined, "varies"].includes(catalogue.setting(row, key))).length *
-        2 >
-      shown.length;
-    const settings = catalogue
-      .differing(kept, catalogue.varying, true)
-      .slice(0, 3 * SETTINGS_SHOWN)
-      .filter(isTelling);
-    return [
-      // A phone shows two columns without scrolling.
-      ...(matchMedia("(width < 45em)").matches
-        ? ["best", "metric", "last", "status"]
-        : ["status", "metric", "best", "last"]),
-      ...["curve", "findings"],
-      ...["steps", ...(mixed ? ["trainer"] : [])].filter(some),
-      ...settings.slice(0, SETTINGS_SHOWN).map((key) => `.${key}`),
-    ];
+  /** Each press of "Show more" names the table once more in the address. */
+  get #limit() {
+    const presses = this.view.all("more").filter((key) => key === this.key).length;
+    return this.#printing ? Infinity : this.pageRows * 4 ** presses;
+  }
+
+  #showMore() {
+    this.view.set({ more: [...this.view.all("more"), this.key] });
   }
 
   #columnChoices() {
-    const { catalogue, view } = this;
-    const keys = [
-      ...new Set([...catalogue.differing(this.runs, catalogue.keys), ...catalogue.keys]),
-    ];
-    const names = [
-      ...Object.keys(COLUMNS),
-      ...keys.slice(0, SETTINGS_OFFERED).map((key) => `.${key}`),
-    ];
-    const toggle = (name, on) =>
-      view.set({
-        column: on ? [...this.columns, name] : this.columns.filter((other) => other !== name),
-      });
-    return names.map((name) =>
-      checkbox(columnFor(catalogue, name).title, this.columns.includes(name), (on) =>
+    const { stated, differing } = this.settings;
+    const keys = [...new Set([...differing, ...stated])].slice(0, SETTINGS_OFFERED);
+    const shown = () => this.columns.map(({ name }) => name);
+    const toggle = (name, on) => {
+      const others = [...this.view.all("column"), ...shown()].filter((other) => other !== name);
+      this.view.set({ column: [...new Set(others), ...(on ? [name] : [])] });
+    };
+    return [...Object.keys(COLUMNS), ...keys.map((key) => `.${key}`)].map((name) =>
+      checkbox(columnFor(this.catalogue, name).title, shown().includes(name), (on) =>
         toggle(name, on),
       ),
     );
@@ -122,166 +89,106 @@ export class Board {
   #render() {
     const focused =
       this.table.contains(document.activeElement) && document.activeElement.dataset.key;
-    const columns = this.columns.map((name) => ({ name, ...columnFor(this.catalogue, name) }));
     const shown = this.rows.slice(0, this.#limit);
-    const ranked = ["best", "last"].includes(this.sort.column);
-    this.ticks = new Map();
-    const body = shown.flatMap((row, i) => [
-      this.#row(
-        row,
-        columns,
-        ranked && i > 0 && headlineOf(row) !== headlineOf(shown[i - 1]) ? "sg-block" : null,
-      ),
-      ...(this.#opened.has(row)
-        ? this.#sorted(row.runs).map((run) => this.#row(run, columns, "sg-seed"))
-        : []),
-    ]);
+    this.#ticks.clear();
     this.tickAll = el("input", {
       type: "checkbox",
       "aria-label": "Tick all rows shown",
-      change: () => this.#tick(shown, this.tickAll.checked),
+      change: () => this.selection.tick(shown, this.tickAll.checked),
     });
-    const head = [
-      el("td", {}, this.tickAll),
-      ...[{ name: "run", title: "Run" }, ...columns].map((column) => this.#heading(column)),
-    ];
-    fill(this.table, el("thead", {}, el("tr", {}, head)), el("tbody", {}, body));
+    const tickFor = (row) => {
+      const tick = el("input", {
+        type: "checkbox",
+        "aria-label": `Tick ${row.name}`,
+        "data-key": `tick ${row.id}`,
+        change: () => this.selection.tick([row], tick.checked),
+      });
+      this.#ticks.set(row, tick);
+      return tick;
+    };
+    fill(this.table, this.#contents(shown, this.tickAll, tickFor));
     this.#showTicks();
-    this.#showFoot(shown, ranked);
+    this.more.hidden = shown.length === this.rows.length;
+    const cut = `The first ${number(shown.length)} of ${number(this.rows.length)} rows.`;
+    const count = this.rows.length ? [] : ["No run passes the filter."];
+    fill(this.said, [...(this.more.hidden ? count : [cut]), ...this.#notes(shown)].join(" "));
     if (focused)
-      [...this.table.querySelectorAll("button")]
+      [...this.table.querySelectorAll("[data-key]")]
         .find((node) => node.dataset.key === focused)
-        ?.focus();
+        ?.focus({ preventScroll: true });
+  }
+
+  #wholeTable() {
+    return el("table", {}, this.#contents(this.rows));
+  }
+
+  #contents(rows, tickAll, tickFor) {
+    const opened = new Set(this.view.all("open"));
+    const ranked = RESULTS.includes(this.sort.column);
+    const toggle = ({ id }) => {
+      if (!opened.delete(id)) opened.add(id);
+      this.view.set({ open: [...opened] });
+    };
+    const line = (row, kind) => {
+      const place = { folder: this.folder, isSeed: kind === "sg-seed", open: opened.has(row.id) };
+      return el(
+        "tr",
+        { class: kind },
+        el("td", {}, tickFor?.(row)),
+        nameCell(row, place, () => toggle(row)),
+        this.columns.map(({ cell, numeric }) =>
+          el("td", { class: numeric && "sg-number" }, cell(row)),
+        ),
+      );
+    };
+    const body = rows.flatMap((row, i) => [
+      line(row, ranked && i > 0 && contestOf(row) !== contestOf(rows[i - 1]) && "sg-next-contest"),
+      ...(row.runs && opened.has(row.id) ? this.#sorted(row.runs) : []).map((run) =>
+        line(run, "sg-seed"),
+      ),
+    ]);
+    const headings = [{ name: "run", title: "Run" }, ...this.columns].map((column) =>
+      this.#heading(column),
+    );
+    return [el("thead", {}, el("tr", {}, el("td", {}, tickAll), headings)), el("tbody", {}, body)];
   }
 
   #heading({ name, title, numeric, unsorted, setting }) {
     const { column, reversed } = this.sort;
-    const sorted = name === column && (reversed ? "descending" : "ascending");
     const sortBy = () => this.view.set({ sort: name === column && !reversed ? `-${name}` : name });
     const words = title.split(/(?<=[_./])/).flatMap((word) => [word, el("wbr")]);
-    const label = unsorted ? title : button(words, sortBy, { class: "sg-sort", "data-key": name });
-    const byMerit = sorted && ["best", "last"].includes(name);
+    // Results start with the best, which is the largest where higher is better.
+    const largestFirst = RESULTS.includes(name) && this.rows[0]?.goal === "max";
     return el(
       "th",
       {
         class: numeric ? "sg-number" : setting && "sg-setting",
-        "aria-sort": byMerit ? "other" : sorted,
-        "data-sorted": sorted,
+        "aria-sort": name === column && (reversed === largestFirst ? "ascending" : "descending"),
       },
-      label,
+      unsorted ? title : button(words, sortBy, { class: "sg-sort", "data-key": name }),
     );
-  }
-
-  #row(row, columns, kind) {
-    const tick = el("input", {
-      type: "checkbox",
-      "aria-label": `Tick ${row.name}`,
-      change: () => this.#tick([row], tick.checked),
-    });
-    this.ticks.set(row, tick);
-    const cells = columns.map(({ cell, numeric }) =>
-      el("td", { class: numeric && "sg-number" }, cell(row)),
-    );
-    return el(
-      "tr",
-      { class: kind },
-      el("td", {}, tick),
-      el(
-        "th",
-        {
-          scope: "row",
-          "data-text": row.runs
-            ? `${row.name} (n = ${row.runs.length - row.leftOut.size})`
-            : row.name,
-        },
-        this.#name(row),
-      ),
-      cells,
-    );
-  }
-
-  #name(row) {
-    // A name that is a path shows its last part; the folder above leads to that folder's page.
-    const { id, path = id } = row.runs?.[0] ?? row;
-    const parts = (row.runs ? row.name : path).split("/").slice(0, -1);
-    const folder = `${parts.join("/")}/`;
-    const isBelow = path.startsWith(folder);
-    const name = isBelow && row.name.startsWith(folder) ? row.name.slice(folder.length) : row.name;
-    const unsaid = parts.slice(this.folder ? this.folder.split("/").length : 0);
-    const above =
-      isBelow &&
-      unsaid.length > 0 &&
-      !this.#opened.has(row.group) &&
-      el(
-        "a",
-        { class: "sg-above", href: runUrl(id.split("/", parts.length).join("/")), title: folder },
-        el("bdi", {}, `${unsaid.join("/")}/`),
-      );
-    const link = [
-      above,
-      el("a", { class: "sg-name", href: rowUrl(row), "aria-label": row.name }, name),
-    ];
-    const tags = row.tags
-      ?.slice(0, 3)
-      .map((tag) => el("span", { class: "sg-tag", "aria-hidden": "true" }, tag));
-    if (!row.runs) return [...link, ...(tags ?? [])];
-    const toggle = () => {
-      if (!this.#opened.delete(row)) this.#opened.add(row);
-      this.#render();
-    };
-    const seeds = button(counted(row.runs.length, "seed"), toggle, {
-      class: "sg-open",
-      "aria-expanded": String(this.#opened.has(row)),
-      "data-key": row.id,
-    });
-    const names = row.runs
-      .filter((run) => row.leftOut.has(run.id))
-      .map((run) => run.name.split("/").at(-1));
-    const title = groupCaveats([row]).join("\n");
-    return [
-      ...link,
-      seeds,
-      names.length > 0 && el("small", { class: "sg-bad", title }, `without ${names.join(", ")}`),
-    ];
-  }
-
-  #tick(rows, on) {
-    const ticked = new Set(tickedRows(this.catalogue, this.view));
-    for (const row of rows) ticked[on ? "add" : "delete"](row);
-    const ids = (isGroup) =>
-      [...ticked].filter((row) => Boolean(row.runs) === isGroup).map((row) => row.id);
-    this.view.set({ run: ids(false), group: ids(true) });
   }
 
   #showTicks() {
-    const ticked = tickedRows(this.catalogue, this.view);
-    for (const [row, tick] of this.ticks) tick.checked = ticked.includes(row);
+    const isTicked = this.selection.tickTest();
+    for (const [row, tick] of this.#ticks) tick.checked = isTicked(row);
     this.tickAll.checked =
-      this.ticks.size > 0 && [...this.ticks.values()].every((tick) => tick.checked);
-    this.compare.href = compareUrl(ticked);
-    this.compare.textContent = ticked.length ? `Compare ${ticked.length}` : "Compare";
+      this.#ticks.size > 0 && [...this.#ticks.values()].every((tick) => tick.checked);
   }
 
-  #showFoot(shown, ranked) {
-    const more = () => {
-      this.#limit *= 4;
-      this.#render();
-    };
-    const sentences = [
-      this.kept.length < this.runs.length &&
-        `${number(this.kept.length)} of ${counted(this.runs.length, "run")} pass the filter.`,
-      ...this.unknown.map((key) => `No run has a setting “${key}”.`),
-      shown.length < this.rows.length &&
-        `The first ${number(shown.length)} of ${number(this.rows.length)} rows.`,
-      ranked &&
-        new Set(shown.map(headlineOf)).size > 1 &&
-        "Runs are ranked only against those with the same headline.",
-      shown.some((row) => row.runs) && "± is the 95% Student’s t interval of the mean over seeds.",
-    ];
-    fill(
-      this.foot,
-      el("p", { role: "status" }, sentences.filter(Boolean).join(" ")),
-      shown.length < this.rows.length && button("Show more", more),
-    );
+  #notes(rows) {
+    const shown = new Set(this.columns.map(({ name }) => name));
+    const [study, ...others] = this.studies;
+    const unshown =
+      others.length || !study ? 0 : study.settings.filter((key) => !shown.has(`.${key}`)).length;
+    return [
+      new Set(rows.map(contestOf)).size > 1 &&
+        `Runs are ranked only within one ${others.length ? "study and task" : "task"}.`,
+      rows.some((row) => row.runs) && SD_NOTE,
+      shown.has("verdict") &&
+        rows.some((row) => row.runs) &&
+        "Between groups, “worse” means that Welch’s 95% interval of the difference excludes 0.",
+      unshown > 0 && `${number(unshown)} more ${unshown > 1 ? "settings vary" : "setting varies"}.`,
+    ].filter(Boolean);
   }
 }

@@ -1,9 +1,16 @@
 // The leaderboard's columns: a title, and a cell for a run or a seed group.
 
 import { el } from "../dom.js";
-import { MISSING, counted, number } from "../data/format.js";
+import { MISSING, counted, meanAndSd, number } from "../data/format.js";
+import { valueOf } from "./fields.js";
+
+const SETTINGS_SHOWN = 4;
 
 export const COLUMNS = {
+  task: { title: "Task", cell: (row) => clipped(row.task ?? MISSING) },
+  rank: { title: "Rank", numeric: true, unsorted: true, cell: (row) => row.rank ?? MISSING },
+  score: { title: "Score", numeric: true, cell: score },
+  verdict: { title: "Against the first", unsorted: true, cell: verdict },
   status: { title: "Status", cell: status },
   metric: { title: "Headline", cell: headline },
   best: { title: "Best", numeric: true, cell: (row) => result(row, "best") },
@@ -20,14 +27,45 @@ export const COLUMNS = {
   seed: { title: "Seed", numeric: true, cell: (row) => row.seed ?? MISSING },
 };
 
+/** Gives the title and the cell of a column, which is one of COLUMNS or a dot and a setting. */
 export function columnFor(catalogue, name) {
   if (!name.startsWith(".")) return Object.hasOwn(COLUMNS, name) ? COLUMNS[name] : null;
   const key = name.slice(1);
   const cell = (row) => {
     const value = catalogue.setting(row, key) ?? MISSING;
-    return el("span", { class: "sg-clip", title: value }, shortSetting(value));
+    return clipped(shortSetting(value), value);
   };
   return { title: key, setting: true, cell };
+}
+
+/** Gives the columns that say something about these rows, with the settings that mattered. */
+export function usefulColumns(studies, rows) {
+  const runs = rows.flatMap((row) => row.runs ?? [row]);
+  const some = (name) => runs.some((run) => valueOf(null, run, name));
+  const mixed = (name) => runs.some((run) => run[name] !== runs[0][name]);
+  const [study, ...others] = studies;
+  const isUseful = {
+    task: mixed("task"),
+    score: true,
+    metric: others.length > 0 || mixed("metric"),
+    verdict: rows.some((row) => row.verdict?.word),
+    best: runs.some((run) => run.best != null),
+    last: true,
+    status: runs.some((run) => run.status !== "unknown"),
+    curve: runs.some((run) => run.spark),
+    findings: some("findings"),
+    steps: some("steps"),
+    trainer: mixed("trainer"),
+  };
+  const settings = others.length || !study ? [] : study.settings.slice(0, SETTINGS_SHOWN);
+  return [
+    ...Object.keys(isUseful).filter((name) => isUseful[name]),
+    ...settings.map((key) => `.${key}`),
+  ];
+}
+
+function clipped(text, title = text) {
+  return el("span", { class: "sg-clip", title }, text);
 }
 
 /** A sampled learning rate has 17 digits, of which a table needs four. */
@@ -53,19 +91,28 @@ function headline({ metric, goal }) {
       { class: "sg-goal", title: better, "aria-hidden": "true" },
       goal === "max" ? "↑" : "↓",
     );
-  return [el("span", { class: "sg-clip", title: metric }, metric), arrow];
+  return [clipped(metric), arrow];
+}
+
+function score(row) {
+  const tag = row.standing === "best" ? "strong" : "span";
+  return el(tag, { title: row.rule }, result(row, "score"));
 }
 
 function result(row, which) {
-  if (which === "last" && row.diverged) return el("span", { class: "sg-bad" }, "diverged");
-  const spread = row.spreads?.[which];
-  if (spread?.interval == null)
-    return number(which === "last" ? (row.last ?? row.lastAsLogged) : row.best);
-  const title = `Mean of ${spread.n} seeds, with its 95% Student’s t interval. SD ${number(spread.sd)}.`;
-  return [
-    number(spread.mean),
-    el("span", { class: "sg-interval", title }, ` ± ${number(spread.interval)}`),
-  ];
+  if (which !== "best" && row.diverged && row[which] == null)
+    return el("span", { class: "sg-bad" }, "diverged");
+  if (!row.runs) return number(which === "last" ? (row.last ?? row.lastAsLogged) : row[which]);
+  const [mean, sd] = (row.spreads[which] ? meanAndSd(row.spreads[which]) : MISSING).split(" ± ");
+  return [mean, sd && el("span", { class: "sg-sd" }, ` ± ${sd}`)];
+}
+
+function verdict({ verdict, rank }) {
+  if (!verdict) return rank === 1 ? el("span", { class: "sg-good" }, "first") : MISSING;
+  const tone = { better: "sg-good", worse: "sg-bad" }[verdict.word] ?? "sg-sd";
+  const words = verdict.word ?? "no verdict";
+  const at = verdict.word && verdict.step != null ? ` at ${number(verdict.step)}` : "";
+  return el("span", { class: tone, title: verdict.text }, words + at);
 }
 
 function sparkline(row) {

@@ -1,96 +1,80 @@
-// Tables copy as Markdown and LaTeX, and long ones start folded.
+// What every table can do: scroll with a cue, fit a printed page, start folded, and be copied.
 
-import { button, copy, el, menu } from "../dom.js";
 import { number } from "../data/format.js";
+import { pageView } from "../data/view.js";
+import { button, el } from "../dom.js";
+import { copyMenu, tableText } from "./copy.js";
 
-const LATEX = {
-  "\\": "\\textbackslash{}",
-  "~": "\\textasciitilde{}",
-  "^": "\\textasciicircum{}",
-  "<": "\\textless{}",
-  ">": "\\textgreater{}",
-  "|": "\\textbar{}",
-  "±": "$\\pm$",
-  "–": "--",
-  "[": "{[}",
-  "]": "{]}",
-  "*": "{*}",
-};
+const PAPER_PIXELS = 660; // the width of A4 or Letter within the usual margins
 
-export function copyMenu(getTable) {
-  const item = (name, convert) =>
-    button(name, () => copy(convert(readTable(getTable())), `the table as ${name}`), {
-      class: null,
-    });
-  return menu("Copy", () => [item("Markdown", toMarkdown), item("LaTeX", toLatex)], {
-    "aria-label": "Copy the table",
+const sizes = new ResizeObserver((changes) =>
+  changes.forEach(({ target }) => showCue(target.closest(".sg-scroll"))),
+);
+
+/** Gives a box that holds the table and scrolls sideways, by keyboard too. */
+export function scrolling(table, label) {
+  const box = el("div", { role: "group", "aria-label": label }, table);
+  return makeScroll(box, table);
+}
+
+function makeScroll(box, table) {
+  box.classList.add("sg-scroll");
+  box.tabIndex = 0;
+  box.addEventListener("scroll", () => showCue(box), { passive: true });
+  sizes.observe(box);
+  sizes.observe(table);
+  return box;
+}
+
+function showCue(box) {
+  box?.toggleAttribute("data-more-right", box.scrollLeft + box.clientWidth < box.scrollWidth - 1);
+  box?.toggleAttribute("data-more-left", box.scrollLeft > 0);
+}
+
+/** Shrinks each table that is wider than paper, for the printer only. */
+export function fitTablesToPaper() {
+  const tables = [...document.querySelectorAll(".sg-scroll table")];
+  for (const table of tables) table.classList.add("sg-measured");
+  const widths = tables.map((table) => table.offsetWidth);
+  tables.forEach((table, i) => {
+    table.classList.remove("sg-measured");
+    table.style.setProperty("--sg-fit", Math.min(1, PAPER_PIXELS / widths[i]));
   });
 }
 
-export function addTableTools(table) {
-  const rows = table.tBodies[0].rows.length;
-  const unfold = button(`Show all ${number(rows)} rows`, () => {
-    table.dataset.all = "";
-    unfold.remove();
+/** Adds scrolling, Copy and, to a long table, a button that unfolds it. */
+export function addTableTools(table, { notes = [], foldAt = 20 } = {}) {
+  const wrapper = table.closest(".md-typeset__scrollwrap, .sg-scroll");
+  const box = makeScroll(wrapper ?? wrap(table), table);
+  const textAs = (format) => table.dataset[format] ?? tableText(table, notes, format);
+  const folds = table.tBodies[0].rows.length > foldAt && !("all" in table.dataset);
+  box.after(
+    el("div", { class: "sg-table-tools" }, folds && unfolder(table, box), copyMenu(textAs)),
+  );
+}
+
+function wrap(table) {
+  const box = el("div");
+  table.replaceWith(box);
+  box.append(table);
+  return box;
+}
+
+/** The style sheet does the folding. The address names an unfolded table by its heading. */
+function unfolder(table, box) {
+  const view = pageView();
+  let heading = box;
+  while (heading && !heading.matches("h2, h3"))
+    heading = heading.previousElementSibling ?? heading.parentElement;
+  const key = heading?.id || "table";
+  const unfold = button(`Show all ${number(table.tBodies[0].rows.length)} rows`, () => {
+    view.set({ more: [...view.all("more"), key] });
+    box.focus({ preventScroll: true });
   });
-  const folded = rows > (table.matches(".sg-versus") ? 8 : 20); // as in the style sheet;
-  const block = table.closest(".md-typeset__scrollwrap, .sg-scroll") ?? table;
-  block.tabIndex = 0; // so that a keyboard can scroll it
-  block.after(
-    el(
-      "div",
-      { class: "sg-table-tools" },
-      folded && unfold,
-      copyMenu(() => table),
-    ),
-  );
-}
-
-/** Columns with no text, such as sparklines and tick boxes, are left out. */
-function readTable(table) {
-  const textOf = (cell) => {
-    if (cell.dataset.text) return cell.dataset.text;
-    const clone = cell.cloneNode(true);
-    for (const extra of clone.querySelectorAll('button, [aria-hidden="true"]')) {
-      if (!extra.matches(".sg-sort")) extra.remove();
-    }
-    for (const aside of clone.querySelectorAll("small"))
-      aside.textContent = ` (${aside.textContent})`;
-    return clone.textContent.replace(/\s+/g, " ").trim();
+  const update = () => {
+    unfold.hidden = table.toggleAttribute("data-all", view.all("more").includes(key));
   };
-  const cells = [...table.rows]
-    .filter((row) => !row.hidden)
-    .map((row) => [...row.cells].map(textOf));
-  const columns = [...cells[0].keys()].filter((i) => cells.slice(1).some((row) => row[i]));
-  return {
-    rows: cells.map((row) => columns.map((i) => row[i] ?? "")),
-    right: columns.map((i) => getComputedStyle(table.rows[0].cells[i]).textAlign.endsWith("right")),
-  };
-}
-
-function toMarkdown({ rows, right }) {
-  const escape = (text) =>
-    text.replace(/[\\`*_[\]<>|&$~]/g, "\\$&").replace(/[@#](?=\w)/g, "$&\u200b");
-  const lines = rows.map((row) => row.map(escape));
-  lines.splice(
-    1,
-    0,
-    right.map((is) => (is ? "--:" : "---")),
-  );
-  return lines.map((cells) => `| ${cells.join(" | ")} |\n`).join("");
-}
-
-function toLatex({ rows, right }) {
-  const escape = (text) => text.replace(/[\\~^<>|±–[\]*&%$#_{}]/g, (c) => LATEX[c] ?? `\\${c}`);
-  const [head, ...body] = rows.map((row) => `${row.map(escape).join(" & ")} \\\\`);
-  const columns = right.map((is) => (is ? "r" : "l")).join("");
-  return [
-    `\\begin{tabular}{${columns}}`,
-    "\\toprule",
-    head,
-    "\\midrule",
-    ...body,
-    "\\bottomrule",
-    "\\end{tabular}\n",
-  ].join("\n");
+  view.on(["more"], update);
+  update();
+  return unfold;
 }

@@ -1,0 +1,21 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { catalogueOf } from "./example-catalogue.js";
+
+const catalogue = catalogueOf(
+  { a1: {}, a2: { aliases: ["old/a2"] }, lone: {} },
+  { "seeds~a1": ["a1", "a2"] },
+);
+
+const LINKS = {
+  a2: "a2",
+  "old/a2": "a2",
+  "seeds~a1": "seeds~a1",
+  "seeds~a2": "seeds~a1",
+  "seeds~old/a2": "seeds~a1",
+  "seeds~a1-of-old": "seeds~a1",
+  "seeds~lone": "lone",
+  "seeds~gone": undefined,
+};
+for (const [link, id] of Object.entries(LINKS))
+  test(`a link to ${link} opens ${id}`, () => assert.equal(catalogue.find(link)[0]?.id, id));
