@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -17,6 +19,7 @@ Split = Literal["train", "val", "test"]
 Status = Literal["finished", "failed", "incomplete", "unknown"]
 # What one step counts. A plain "step" means that the files do not say.
 Unit = Literal["step", "update", "environment step", "epoch", "iteration", "episode"]
+MediaKind = Literal["picture", "video", "samples", "histogram"]
 # An attempt that got less than this share as far as an earlier one is a false start.
 FALSE_START = 0.1
 
@@ -44,6 +47,9 @@ class Series:
     split: Split | None = None
     goal: Goal | None = None  # only what the trainer declares or its format defines
     tracked: bool = False  # the trainer chose its best checkpoint by this metric
+
+    def __repr__(self) -> str:
+        return f"<Series: {_counted(len(self.value), 'point')}, last {self.value[-1]:.4g}>"
 
 
 @dataclass(slots=True)
@@ -133,6 +139,57 @@ class Revision:
     last_step: int | None
 
 
+@dataclass(slots=True)
+class LoggedMedia:
+    """A picture, video, table of samples or histogram that a reader has seen, but not opened.
+
+    `content` is its file, or else a function that gives it: the bytes of a picture or a video,
+    a table's rows as dicts, or a histogram's edges and counts. Only what is published is opened.
+    """
+
+    kind: MediaKind
+    name: str  # what it was logged as, alike at every step
+    step: int | None
+    content: Path | Callable[[], Any]
+    caption: str = ""
+    size: int = 0  # about how many bytes the function gives
+    unit: str = "step"  # a `Unit`, or the name of a count that is not the trainer's
+
+
+@dataclass(slots=True)
+class MediaItem:
+    """One picture, one video, one table of samples, or all the steps of one histogram."""
+
+    file: str  # its name in `Run.media_files`
+    step: int | None = None
+    caption: str = ""
+    thumbnail: str = ""  # a further file, where the picture is large
+    width: int = 0
+    height: int = 0
+    rows: int = 0
+    cut: bool = False  # the table had further rows, or the picture more pixels
+
+
+@dataclass(slots=True)
+class Album:
+    """What is kept of the media that were logged under one name, in the order of their steps."""
+
+    kind: MediaKind
+    name: str
+    unit: str = "step"  # as in `LoggedMedia`
+    items: list[MediaItem] = field(default_factory=list)
+    left_out: int = 0  # how many more the budget had no room for
+    steps_left_out: list[int] = field(default_factory=list)  # those with no item for that reason
+
+
+@dataclass(slots=True)
+class Attachment:
+    """A file that the run's notes link to."""
+
+    link: str  # as the notes spell it
+    file: str  # its name in `Run.media_files`
+
+
 @dataclass(slots=True, eq=False)
 class Run:
     """One training run.
@@ -161,10 +218,24 @@ class Run:
     sources: list[SourceFile] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     earlier: list[Revision] = field(default_factory=list)
+    albums: list[Album] = field(default_factory=list)
+    attachments: list[Attachment] = field(default_factory=list)
+    # How many of each kind were found, and are not in `albums` since `media` was not asked for.
+    media_withheld: dict[str, int] = field(default_factory=dict)
+    # The files of the albums and attachments, by names that are made from their content.
+    media_files: dict[str, bytes] = field(default_factory=dict)
+    # What the readers saw. `sitegen.media` makes albums of it, and empties the list.
+    logged_media: list[LoggedMedia] = field(default_factory=list)
     # User and host names that readers came across. Redaction masks them and empties the set.
     private_words: set[str] = field(default_factory=set)
     # "notes" and "labels", where their file was not found: a stored record then keeps its own.
     lacks: set[str] = field(default_factory=set)
+
+    def __repr__(self) -> str:
+        points = sum(len(series.value) for series in self.series.values())
+        counts = {"metric": len(self.series), "point": points, "checkpoint": len(self.checkpoints)}
+        facts = [_counted(count, noun) for noun, count in counts.items()]
+        return f"<Run {self.id}: {', '.join(facts)}, {self.end.status}>"
 
     @property
     def path(self) -> str:
@@ -192,3 +263,7 @@ class Run:
         columns = ["metric", "step", "epoch", "value", "time", "attempt", "superseded"]
         points = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=columns)
         return points.astype({"metric": "category", "step": "Int64"})
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -36,6 +36,11 @@ ROLES: dict[type, dict[str, Role]] = {
         "sources": "nested",
         "problems": "nested",
         "earlier": "nested",
+        "albums": "nested",
+        "attachments": "nested",
+        "media_withheld": "keep",
+        "media_files": "keep",  # `privacy.media_texts` masks the text in them
+        "logged_media": "keep",  # never stored
         "private_words": "keep",  # masking learns them, and empties the set
         "lacks": "keep",
     },
@@ -78,6 +83,26 @@ ROLES: dict[type, dict[str, Role]] = {
         "parent": "id",
         "folder_titles": "text",
     },
+    model.Album: {
+        "kind": "keep",
+        "name": "text",
+        "unit": "keep",
+        "items": "nested",
+        "left_out": "keep",
+        "steps_left_out": "keep",
+    },
+    model.MediaItem: {
+        "file": "keep",
+        "step": "keep",
+        "caption": "text",
+        "thumbnail": "keep",
+        "width": "keep",
+        "height": "keep",
+        "rows": "keep",
+        "cut": "keep",
+    },
+    model.LoggedMedia: dict.fromkeys(model.LoggedMedia.__slots__, "keep"),
+    model.Attachment: {"link": "prose", "file": "keep"},
     model.MetricLabel: {"names": "name", "goal": "keep"},
     model.Problem: {"file": "text", "message": "text", "level": "keep"},
     model.SourceFile: {"path": "text", "format": "keep"},

@@ -1,7 +1,10 @@
 """Removes what a picture's file says about its author, camera, place and source."""
 
 from io import BytesIO
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 _ORIENTATION = 0x0112
 _SAME_QUALITY: dict[str, dict[str, Any]] = {"JPEG": {"quality": "keep"}, "WEBP": {"lossless": True}}
@@ -22,10 +25,17 @@ def without_metadata(content: bytes) -> bytes:
         picture = Image.open(BytesIO(content))
     except UnidentifiedImageError:
         return content
+    return cleaned(picture, content)
+
+
+def cleaned(picture: "Image", content: bytes) -> bytes:
+    """Is `without_metadata` for a picture that has been opened from this content."""
+    from PIL.Image import Exif
+
     picture.load()  # a PNG's text may follow its pixels
     if picture.info.keys() <= _NEEDED_TO_DRAW:
         return content
-    exif = Image.Exif()
+    exif = Exif()
     if orientation := picture.getexif().get(_ORIENTATION):
         exif[_ORIENTATION] = orientation
     picture.info = {key: picture.info[key] for key in picture.info.keys() & _NEEDED_TO_DRAW}

@@ -9,10 +9,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sitegen.model import Run
+from sitegen.privacy.media_texts import mask_media_shapes, mask_media_words, text_files
 from sitegen.privacy.rewrite import Masks, rewrite
 from sitegen.privacy.scan import Scan
 from sitegen.privacy.shapes import mask_shapes
-from sitegen.privacy.site_wide import SiteMask
+from sitegen.privacy.site_wide import ANY_TEXT, SiteMask
 from sitegen.privacy.words import (
     ID_MASK,
     MASK,
@@ -76,6 +77,13 @@ def mask_run(run: Run, settings: Settings, *, stored: bool = False) -> Masked:
         run = rewrite(run, Masks(text, text, name, address))
     else:
         run = rewrite(run, Masks(str, str, str, address, settings=dict))
+    seen = in_text.mask(seen)
+    if text_files(run):
+        # What a model wrote teaches nothing about the rest, whose ids and names must not move.
+        run, in_samples = mask_media_shapes(run, settings.anonymous)
+        found.count += in_samples.found.count
+        in_samples.found.add(found)
+        run, seen = mask_media_words(run, in_samples.found.words(settings)), ANY_TEXT
     private_words, run.private_words = run.private_words, set()
     if settings.anonymous:
         run.labels.aliases, run.earlier = [], []
@@ -83,7 +91,7 @@ def mask_run(run: Run, settings: Settings, *, stored: bool = False) -> Masked:
         # A machine may be called hopper. That costs its own runs a word, but not all the others.
         found.hosts -= {host for host in found.hosts - private_words if host.isalpha()}
     names = found.names(guesses=settings.anonymous)
-    return Masked(run, found.count, names, in_text.mask(seen))
+    return Masked(run, found.count, names, seen)
 
 
 def redact(run: Run, settings: Settings, *, stored: bool = False) -> tuple[Run, int]:

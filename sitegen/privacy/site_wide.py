@@ -6,9 +6,13 @@ from copy import copy
 
 from sitegen.model import Run
 from sitegen.privacy import paths
+from sitegen.privacy.media_texts import mask_media_words
 from sitegen.privacy.rewrite import Masks, rewrite
 from sitegen.privacy.words import ID_MASK, Words, chosen_words, letters, unmarked
 from sitegen.settings import Settings
+
+# Stands for the text of a run with samples, which is too much to keep for a later search.
+ANY_TEXT = "\0any text\0"
 
 
 class SiteMask:
@@ -34,6 +38,8 @@ class SiteMask:
 
     def narrowed(self, text: str) -> "SiteMask | None":
         """Returns the part of this mask that a run with this text needs, if it needs any."""
+        if ANY_TEXT in text:
+            return self if self.words.names else None
         present = frozenset(self.words.find(text))
         if not present and not (self._salt and paths.TAG.search(text)):
             return None
@@ -54,7 +60,7 @@ class SiteMask:
         masked = rewrite(run, Masks(self.without_names, self.without_names, name, self.id))
         if not self.settings.anonymous:
             masked.labels.path = run.labels.path
-        return masked
+        return mask_media_words(masked, self.words)
 
     def id(self, text: str) -> str:
         """Masks an id, a glob of ids or a file's path in the site, so that each still matches."""

@@ -1,0 +1,179 @@
+"""Finds the pictures, videos and samples that lie with each run, by their names alone."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from urllib.parse import unquote
+
+from sitegen.decode.limits import MEGABYTE
+from sitegen.decode.placeholders import fill
+from sitegen.decode.text import Unreadable, read_text
+from sitegen.discovery.source import RECORD, Source
+from sitegen.discovery.walk import Skipped
+from sitegen.media_names import FILE_NAME, FOLDER
+from sitegen.model import MediaKind
+from sitegen.readers.common.tree import File, Folder
+
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".svg")
+VIDEOS = (".mp4", ".webm", ".mov", ".m4v")
+
+_ENDINGS = (*PICTURES, *VIDEOS, ".parquet", ".jsonl")
+_ENDINGS_IN_ANY_CASE = (*_ENDINGS, *map(str.upper, _ENDINGS))
+# Where a run puts what it makes. Any other folder may hold its data set.
+_OUTPUT_FOLDER = re.compile(
+    r"(?:^|[-_. ])(?:videos?|media|gifs?|samples?|plots?|fig(?:ure)?s?|vis|viz|visuali[sz]ations?"
+    r"|renders?|recordings?|rollouts?|generat(?:ed|ions?)|pred(?:iction)?s?|reconstructions?"
+    r"|eval(?:uation)?s?|artifacts|checkpoints?)(?:$|[-_. \d])",
+    re.IGNORECASE,
+)
+_DATA_FOLDER = re.compile(r"(?<!vis_)(?<!rollout_)data(?:sets?)?$", re.IGNORECASE)
+_RECORDED = re.compile(r"[-_](?:episode|step)[-_]\d+\.\w+$")  # by Gymnasium, SB3 or LeRobot
+_SAMPLES = re.compile(
+    r"(?:^|/)completions(?:_\d+\.parquet|\.jsonl)$"
+    r"|(?:rollout|validation|generation)[^/]*/\d+\.jsonl$"
+    r"|(?:^|/)samples_[^/]+_\d{4}-\d\d-\d\dT[^/]*\.jsonl$"
+)
+_MLFLOW_STORES = ("mlruns", "mlartifacts")
+_DEEPEST = 6
+_LINK = re.compile(
+    r"""(?:\]\(|^ {0,3}\[[^\]\n]{1,200}\]:)[ \t]*(?:<([^>\n]+)>|((?:[^\n()"']|\([^\n()]*\))+))"""
+    r"""|\bsrc=["']([^"'\n]+)""",
+    re.MULTILINE,
+)
+
+
+def kind_of_file(name: str) -> MediaKind:
+    """Tells what a file in `Source.media` holds."""
+    name = name.lower()
+    return "picture" if name.endswith(PICTURES) else "video" if name.endswith(VIDEOS) else "samples"
+
+
+def attach_media(
+    sources: Sequence[Source], folders: Sequence[Folder], wanted: bool
+) -> Iterator[Skipped]:
+    """Gives each source its media, and yields the files that are passed over since not `wanted`.
+
+    `sources` includes those that are left out, whose media must go to no other run.
+    """
+    by_path = {os.path.abspath(folder.path): folder for folder in folders}
+    homes = {id(source): _homes(source, by_path) for source in sources}
+    runs_in = Counter(home for own in homes.values() for home in own)
+    for source, folder in _named_for_runs(sources, folders):
+        if folder not in runs_in:
+            homes[id(source)].append(folder)
+            runs_in[folder] = 1
+    for source in sources:
+        own = homes[id(source)]
+        if RECORD in source.files:
+            stored = [file for home in own for file in _stored(home)]
+            source.watched += [_take(file, source) for file in stored]
+        else:
+            alone = [home for home in own if runs_in[home] == 1 or not source.run_key]
+            files = [file for home in alone for file in _below(home, runs_in, "")]
+            for file in dict.fromkeys([*files, *_artifacts(source, own)]):
+                if not wanted and file.name in file.folder.free:
+                    yield Skipped(file.path, "it is published only with --media")
+                source.media.append(_take(file, source))
+            if wanted:
+                source.watched += source.media
+                source.watched += [_take(file, source) for file in _of_wandb(source, by_path)]
+        _attach_linked(source, by_path)
+
+
+def _homes(source: Source, by_path: dict[str, Folder]) -> list[Folder]:
+    paths = (os.path.normpath(os.path.join(source.folder, one.folder)) for one in source.members)
+    return [by_path[path] for path in dict.fromkeys([source.folder, *paths]) if path in by_path]
+
+
+def _named_for_runs(
+    sources: Sequence[Source], folders: Sequence[Folder]
+) -> Iterator[tuple[Source, Folder]]:
+    """CleanRL writes `videos/NAME` beside `runs/NAME`."""
+    by_name = defaultdict(list)
+    for source in sources:
+        by_name[os.path.basename(source.folder)].append(source)
+    for folder in folders:
+        if folder.name in by_name and not folder.name.isdigit() and _is_output(folder.up().name):
+            above = os.path.join(os.path.abspath(folder.up(2).path), "")
+            near = [one for one in by_name[folder.name] if one.folder.startswith(above)]
+            if len(near) == 1 and folder.up().parent:
+                yield near[0], folder
+
+
+def _is_output(name: str) -> bool:
+    return bool(_OUTPUT_FOLDER.search(name))
+
+
+def _below(folder: Folder, runs_in: Counter[Folder], path: str) -> Iterator[File]:
+    """The media in a run's folder and in those below it, up to another run's."""
+    is_output = not path or _is_output(path.partition("/")[0])
+    for name in sorted([one for one in folder.names if one.endswith(_ENDINGS_IN_ANY_CASE)]):
+        kind = kind_of_file(name)
+        if kind == "samples":
+            if _SAMPLES.search(path + name):
+                yield File(folder, name)
+        elif is_output or (kind == "video" and _RECORDED.search(name)):
+            yield File(folder, name)
+    for name, child in folder.children.items():
+        closed = _DATA_FOLDER.search(name) or name in ("wandb", *_MLFLOW_STORES)
+        if child not in runs_in and not closed and path.count("/") < _DEEPEST:
+            yield from _below(child, runs_in, f"{path}{name}/")
+
+
+def _artifacts(source: Source, homes: list[Folder]) -> Iterator[File]:
+    """A database's runs keep their artifacts in folders that bear their ids."""
+    if "mlflow" not in source.files:
+        return
+    only = {member.only for member in source.members if "mlflow" in member.files}
+    stores = (home.children.get(name) for home in homes for name in _MLFLOW_STORES)
+    for run in (folder for store in stores if store for folder in store.walk(depth=2)):
+        is_own = "meta.yaml" not in run.names and ("" in only or run.name in only)
+        if is_own and "artifacts" in run.children:
+            yield from _below(run.children["artifacts"], Counter(), "artifacts/")
+
+
+def _of_wandb(source: Source, by_path: dict[str, Folder]) -> Iterator[File]:
+    """Its history names these files, which may arrive later than it does."""
+    for name in source.files.get("wandb", ()):
+        launch = os.path.dirname(os.path.normpath(os.path.join(source.folder, name)))
+        if media := by_path.get(os.path.join(launch, "files", "media")):
+            yield from (File(one, name) for one in media.walk() for name in sorted(one.names))
+
+
+def _stored(record: Folder) -> list[File]:
+    media = record.children.get(FOLDER)
+    names = sorted(filter(FILE_NAME.fullmatch, media.names)) if media else []
+    return [File(media, name) for name in names if media]
+
+
+def _attach_linked(source: Source, by_path: dict[str, Folder]) -> None:
+    """Only a file that the walk has listed can be linked, so no link leads out of RUNS."""
+    if not source.notes:
+        return
+    notes = Path(source.folder, source.notes)
+    with suppress(Unreadable, OSError):  # reading the run will say what is wrong
+        fill(notes)
+        for match in _LINK.finditer(read_text(notes, 4 * MEGABYTE)):
+            link = match[match.lastindex or 0].strip()
+            target = unquote(re.split("[?#]", link)[0])
+            above, name = os.path.split(os.path.normpath(notes.parent / target))
+            folder = by_path.get(above)
+            if folder and name in folder.names and kind_of_file(name) != "samples":
+                source.linked[link] = _take(File(folder, name), source)
+    source.watched += source.linked.values()
+
+
+def _take(file: File, source: Source) -> str:
+    """Marks the file as claimed, and returns its path from the source's folder."""
+    file.folder.free.discard(file.name)
+    return _between(os.path.abspath(file.folder.path), source.folder) + file.name
+
+
+@lru_cache(maxsize=64)
+def _between(folder: str, start: str) -> str:
+    path = Path(os.path.relpath(folder, start)).as_posix()
+    return "" if path == "." else f"{path}/"

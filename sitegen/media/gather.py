@@ -1,0 +1,71 @@
+"""Gives a run that has just been read the media that are to be published with it."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from sitegen.analysis.analyse import analyse
+from sitegen.assembly.labels import with_defaults
+from sitegen.discovery.source import RECORD, Source
+from sitegen.media.albums import Filing
+from sitegen.media.layouts import media_in
+from sitegen.model import LoggedMedia, Run
+from sitegen.settings import Settings
+from sitegen.store.media_files import load_media
+
+
+def with_media(run: Run, path: str, source: Source, settings: Settings) -> Run:
+    """Returns the run with its albums and attachments. `path` is its key from `read_source`.
+
+    Without `settings.media`, pictures, videos and samples are counted, and none is opened.
+    """
+    folder = Path(source.folder)
+    is_own = path == source.names[1] or not source.path  # and not one run of a database
+    linked = source.linked if is_own and run.notes else {}
+    if RECORD in source.files:
+        run = run if settings.media else _withheld(run)
+        run.attachments = [one for one in run.attachments if one.link not in linked]
+        run = load_media(run, folder)
+    key = f"/{path.rpartition('/')[2]}/"
+    logged = _joined(
+        run.logged_media,
+        list(media_in(folder, [name for name in source.media if is_own or key in name])),
+    )
+    if not logged and not linked:
+        return run
+    filing = Filing(replace(run, logged_media=[]), folder, int(settings.media_budget * 10**6))
+    filing.add_attachments(linked)
+    filing.add_histograms([media for media in logged if media.kind == "histogram"])
+    private = [media for media in logged if media.kind != "histogram"]
+    if settings.media:
+        filing.add_albums(private, cache(lambda unit: _best_steps(run, settings, unit)))
+    elif private:
+        filing.run.media_withheld = dict(sorted(Counter(media.kind for media in private).items()))
+    return filing.finish()
+
+
+def _joined(tracked: list[LoggedMedia], files: list[LoggedMedia]) -> list[LoggedMedia]:
+    """TRL writes its completions to files, and sends a poorer copy to each tracker."""
+    in_files = {media.name for media in files if media.kind == "samples"}
+    return [one for one in tracked if one.kind != "samples" or one.name not in in_files] + files
+
+
+def _withheld(run: Run) -> Run:
+    """A record's albums are published only when they are asked for again."""
+    counts = Counter(run.media_withheld)
+    for album in run.albums:
+        if album.kind != "histogram":
+            counts[album.kind] += len(album.items)
+    albums = [album for album in run.albums if album.kind == "histogram"]
+    return replace(run, albums=albums, media_withheld=dict(sorted((+counts).items())))
+
+
+def _best_steps(run: Run, settings: Settings, unit: str) -> list[int]:
+    """The headline's best step and the trainer's, where they may count in this unit."""
+    whole = replace(settings, until=None)
+    headline = analyse(with_defaults(run, settings.defaults), whole).card.headline
+    best = [(one.step, one.unit) for one in run.checkpoints if one.best]
+    if headline and headline.best:
+        best.insert(0, (headline.best.step, headline.unit))
+    return [step for step, own in best if step is not None and unit in (own, "step")]
