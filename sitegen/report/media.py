@@ -1,7 +1,5 @@
 """The sections of a run's page for samples, pictures, videos and histograms, and their data."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,20 +7,18 @@ import msgspec
 from markupsafe import Markup
 
 from sitegen.analysis.analyse import Analysis
-from sitegen.analysis.formatting import count_phrase, listing, number
+from sitegen.analysis.formatting import count_phrase, number
+from sitegen.media.tally import NOT_LOOKED_INSIDE, NOUNS, counted_media
 from sitegen.model import Album, Run
 from sitegen.report.scripts import data_script
 from sitegen.report.templating import template
-from sitegen.settings import Settings
 
-_NOUNS = {"picture": "picture", "video": "video", "samples": "sample table"}
 _SECTIONS = {
     "samples": "Samples",
     "video": "Videos",
     "picture": "Pictures",
     "histogram": "Histograms",
 }
-NOT_LOOKED_INSIDE = "Nobody has looked inside the pictures and videos: they may show names or faces"
 
 
 @dataclass(slots=True)
@@ -36,7 +32,7 @@ class MediaSections:
 def media_sections(analysis: Analysis) -> MediaSections:
     """Lays out the run's albums, and says what was found and is not published."""
     run, settings = analysis.recorded, analysis.settings
-    albums = _until(analysis)
+    albums = media_albums(analysis)
     if not albums and not run.media_withheld and not run.attachments:
         return MediaSections(Markup(), {})
     sections = {
@@ -44,74 +40,22 @@ def media_sections(analysis: Analysis) -> MediaSections:
         for kind, title in _SECTIONS.items()
     }
     markdown = template("media").render(
-        run=run,
         sections={title: own for title, own in sections.items() if own},
         left_out=_left_out,
         withheld=counted_media(run.media_withheld),
-        caution=settings.anonymous and shows_pictures(run) and NOT_LOOKED_INSIDE,
+        caution=settings.anonymous and _shows_pictures(run) and NOT_LOOKED_INSIDE,
     )
     return MediaSections(Markup(markdown), _scripts(analysis, albums) if albums else {})
 
 
-def shows_pictures(run: Run) -> bool:
+def _shows_pictures(run: Run) -> bool:
     """Tells whether anything is published of the run that masking cannot read."""
     kinds = {album.kind for album in run.albums if album.items}
     return bool(run.attachments or kinds & {"picture", "video"})
 
 
-def counted_media(counts: Mapping[str, int]) -> str:
-    """Words counts by kind, as in "12 pictures and 1 video"."""
-    phrases = [
-        count_phrase(counts[kind], noun) for kind, noun in _NOUNS.items() if counts.get(kind)
-    ]
-    return listing(phrases) if phrases else ""
-
-
-@dataclass(frozen=True, slots=True)
-class MediaTally:
-    """How many of a run's pictures, videos and sample tables went which way, by kind."""
-
-    published: dict[str, int]
-    over_budget: dict[str, int]
-    withheld: dict[str, int]
-    size: int  # of the record's media files
-
-    @classmethod
-    def of(cls, run: Run) -> "MediaTally":
-        """Counts the run's albums, and the pictures and videos in its notes."""
-        published = Counter(
-            "video" if one.file.endswith((".mp4", ".webm")) else "picture"
-            for one in run.attachments
-        )
-        over_budget: Counter[str] = Counter()
-        for album in run.albums:
-            published[album.kind] += len(album.items)
-            over_budget[album.kind] += album.left_out
-        size = sum(map(len, run.media_files.values()))
-        return cls(dict(published), dict(over_budget), run.media_withheld, size)
-
-
-def media_remark(tallies: Iterable[MediaTally], settings: Settings) -> str:
-    """Says for a command's last line what became of the runs' media; empty if there are none."""
-    tallies = list(tallies)
-    published, over_budget, withheld = (
-        sum((Counter(getattr(one, name)) for one in tallies), Counter[str]())
-        for name in ("published", "over_budget", "withheld")
-    )
-    remarks = []
-    if shown := counted_media(published):
-        remarks.append(f"with {shown}")
-    if rest := counted_media(over_budget):
-        remarks.append(f"{rest} left out by --media-budget")
-    if found := counted_media(withheld):
-        remarks.append(f"{found} found, which --media would publish")
-    if settings.anonymous and (published["picture"] or published["video"]):
-        remarks.append(NOT_LOOKED_INSIDE.partition(":")[0].lower())
-    return "; ".join(remarks)
-
-
-def _until(analysis: Analysis) -> list[Album]:
-    """The albums as they stood at `--until`. Those that count in another way cannot be cut."""
+def media_albums(analysis: Analysis) -> list[Album]:
+    """Returns the albums as they stood at `--until`, less those that count in another way."""
     until, lead = analysis.settings.until, analysis.lead
     if until is None or analysis.run.end is analysis.recorded.end:
         return analysis.recorded.albums
@@ -136,7 +80,7 @@ def _left_out(album: Album) -> str:
         return f"{album.items[0].rows} of its steps are shown, evenly spread." if cut else ""
     said = []
     if album.left_out:
-        whole = count_phrase(len(album.items) + album.left_out, _NOUNS[album.kind])
+        whole = count_phrase(len(album.items) + album.left_out, NOUNS[album.kind])
         said.append(f"The run's media budget holds {number(len(album.items))} of {whole}.")
     if steps := album.steps_left_out:
         said.append(f"Left out: {count_phrase(len(steps), album.unit)}")
@@ -167,4 +111,10 @@ def _scripts(analysis: Analysis, albums: list[Album]) -> dict[str, bytes]:
     headline = analysis.card.headline
     best = headline and headline.best and {"step": headline.best.step, "unit": headline.unit}
     listed = [replace(album, steps_left_out=[]) for album in albums]
-    return files | {"media~.js": data_script({"albums": listed, "best": best})}
+    checkpoints = [
+        {"name": one.name, "step": one.step, "unit": one.unit}
+        for one in analysis.run.checkpoints
+        if one.step is not None and one.attempt == analysis.attempt
+    ]
+    index_script = data_script({"albums": listed, "best": best, "checkpoints": checkpoints})
+    return files | {"media~.js": index_script}

@@ -86,8 +86,8 @@ def delete_media(home: Path, keep: list[str]) -> None:
         (home / FOLDER).rmdir()
 
 
-def with_stored_media(stored: Run, new: Run) -> Run:
-    """Gives `new` the stored media that its own reading did not come across.
+def with_stored_media(stored: Run, new: Run, merged: Run) -> Run:
+    """Gives `merged` the new media, and the stored ones that the new reading did not come across.
 
     What it saw again and left out for the budget goes, so a growing run stays within the budget.
     """
@@ -98,14 +98,14 @@ def with_stored_media(stored: Run, new: Run) -> Run:
         albums[key] = _merged(albums[key], album, files) if key in albums else album
     links = {one.link for one in new.attachments}
     attachments = new.attachments + [
-        one for one in stored.attachments if one.link not in links and one.link in new.notes
+        one for one in stored.attachments if one.link not in links and one.link in merged.notes
     ]
     withheld = dict(new.media_withheld)
     for album in albums.values():
         if album.kind in withheld:
             withheld[album.kind] -= len(album.items) + album.left_out
     return replace(
-        new,
+        merged,
         albums=list(albums.values()),
         attachments=attachments,
         media_files=files,
