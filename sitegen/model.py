@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -143,14 +141,14 @@ class Revision:
 class LoggedMedia:
     """A picture, video, table of samples or histogram that a reader has seen, but not opened.
 
-    `content` is its file, or else a function that gives it: the bytes of a picture or a video,
+    `content` is its `Path`, or else a function that gives it: the bytes of a picture or a video,
     a table's rows as dicts, or a histogram's edges and counts. Only what is published is opened.
     """
 
     kind: MediaKind
     name: str  # what it was logged as, alike at every step
     step: int | None
-    content: Path | Callable[[], Any]
+    content: Any
     caption: str = ""
     size: int = 0  # about how many bytes the function gives
     unit: str = "step"  # a `Unit`, or the name of a count that is not the trainer's

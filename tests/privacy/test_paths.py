@@ -1,3 +1,5 @@
+from dataclasses import asdict
+
 import pytest
 from analysis_helpers import series
 from privacy_helpers import masked_setting, redact_text, untagged
@@ -130,7 +132,7 @@ def test_a_stored_run_keeps_its_digest():
     run = Run("a", series={"eval_/vast/jdoe/c4_loss": series([1])}, summary={"acc/~/a/b": 1})
     assert list(map(untagged, redact(run, Settings())[0].series)) == ["eval_^/c4_loss"]
     assert digest(redact(run, Settings(), stored=True)[0]) == digest(run)
-    assert "jdoe" not in repr(redact(run, Settings(redact=("jdoe",)), stored=True)[0])
+    assert "jdoe" not in repr(asdict(redact(run, Settings(redact=("jdoe",)), stored=True)[0]))
 
 
 def test_a_metric_on_one_data_set_in_two_homes_has_one_name():

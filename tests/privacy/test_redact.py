@@ -1,3 +1,5 @@
+from dataclasses import asdict
+
 import pytest
 from analysis_helpers import series
 from hypothesis import given, settings
@@ -203,7 +205,7 @@ def everywhere(word, **details):
 def test_a_name_found_once_goes_from_every_field(details):
     original = everywhere("zq81wv", **details)
     run, count = redact(original, DEFAULT)
-    assert "zq81wv" not in repr(run).lower()
+    assert "zq81wv" not in repr(asdict(run)).lower()
     assert count >= 16
     assert run.labels.headline in run.series
     assert original.trainer == "zq81wv"
@@ -256,7 +258,7 @@ def test_anonymous():
         "bigproject",
         "ourgroup",
     ):
-        assert word not in repr(masked).lower()
+        assert word not in repr(asdict(masked)).lower()
     assert masked.config == {
         "hub_model_id": "[redacted]",
         "model": "Qwen/Qwen2.5",
