@@ -17,7 +17,7 @@ _METHOD = ("algo", "algorithm", "alg", "method", "agent")
 _EXPERIMENT = ("exp", "experiment")
 # The value of such a setting speaks for itself: `resnet18`, and not `model=resnet18`.
 _SELF_EVIDENT = (*_METHOD, "model", "arch", "architecture", "backbone", "optimizer", "policy")
-_TOOLS_FOLDERS = vocabulary(
+TOOLS_FOLDERS = vocabulary(
     "lightning_logs csv_logs tb_logs wandb mlflow mlruns runs logs log outputs output multirun "
     "results tensorboard tb train_dir metrics progress"
 )
@@ -84,7 +84,7 @@ def _leftovers(entries: Sequence[Sequence[Member]]) -> list[str]:
     """Returns each entry's title, or the folders of its path that not all the others have."""
     firsts = [seeds[0] for seeds in entries]
     paths = [list(dict.fromkeys(_without_task(m.stem, m).split("/"))) for m in firsts]
-    paths = [[part for part in path if part and part not in _TOOLS_FOLDERS] for path in paths]
+    paths = [[part for part in path if part and part not in TOOLS_FOLDERS] for path in paths]
     common = set(paths[0]).intersection(*paths)
     several_tasks = len({member.task for member in firsts}) > 1
     alone = len({member.task for member in firsts}) == len(firsts)

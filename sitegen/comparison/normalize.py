@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -39,12 +40,15 @@ def _read(path: Path) -> dict[str, Scale]:
         raise SitegenError(
             f"{path}: {error} `normalize` takes minmax, none, or a CSV with task,low,high."
         ) from error
-    delimiter = max(",;\t", key=text.strip().partition("\n")[0].count)
+    heading = re.search(r"(?im)^(?=.*\btask\b)(?=.*\blow\b).*", text)  # a title may precede it
+    delimiter = max(",;\t", key=(heading[0] if heading else "").count)
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     try:
         rows = [(reader.line_num, [*map(str.strip, row)]) for row in reader if "".join(row).strip()]
     except csv.Error as error:
         raise SitegenError(f"{path}, line {reader.line_num}: {error}.") from error
+    above = text.count("\n", 0, heading.start()) if heading else 0
+    rows = [row for row in rows if row[0] > above]
     header = [name.lower() for name in rows[0][1]] if rows else []
     if any(header.count(name) != 1 for name in _COLUMNS):
         raise SitegenError(f"{path} must start with the columns task, low and high, once each.")
@@ -60,9 +64,15 @@ def _read(path: Path) -> dict[str, Scale]:
     return found
 
 
+def _number(text: str) -> float:
+    """Reads a number as papers print it. `1,234` could be a decimal comma, and is refused."""
+    grouped = re.fullmatch(r"\D?\d{1,3}(?:,\d{3})+\.\d+", text)
+    return float((text.replace(",", "") if grouped else text).replace("\N{MINUS SIGN}", "-"))
+
+
 def _scale(low: str, high: str, place: str) -> Scale:
     try:
-        start, length = float(low), float(high) - float(low)
+        start, length = _number(low), _number(high) - _number(low)
     except ValueError:
         start = length = math.nan
     if not 0 < length < math.inf:

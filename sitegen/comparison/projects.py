@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from sitegen.analysis.names import words
-from sitegen.comparison.methods import stated_method
+from sitegen.comparison.methods import TOOLS_FOLDERS, stated_method
 from sitegen.comparison.seed_groups import Member
 from sitegen.comparison.stems import stems, without
 
@@ -25,6 +25,7 @@ class _Project:
     keys: set[str] = field(default_factory=set)
     folder: str = ""  # its name beside the projects that it is compared with
     titled: bool = False
+    is_one_run: bool = False  # or one group, with no further name below that of the folder
     is_choice: bool = False  # that name is a time, a counter or a setting, and so no project's
 
     def add(self, other: "_Project") -> None:
@@ -53,6 +54,7 @@ def _below(placed: list[tuple[list[str], Seeds]], depth: int) -> list[_Project]:
             here.add(_of_entry(seeds))
         else:
             inside[folder[depth]].append((folder, seeds))
+    here.is_one_run = len(here.entries) == 1
     found = [here] if here.entries else []
     for some in inside.values():
         beside = found[-_NEIGHBOURS:]  # projects that one folder kept apart stay apart
@@ -86,6 +88,9 @@ def _name(project: _Project, depth: int) -> None:
     parts = first.card.path.split("/")
     project.folder = parts[depth]
     project.titled = any(first.card.folder_titles[len(parts) - depth - 2 :][:1])
+    below = stems(["/".join(parts[depth + 1 :])], [first.seed])[0].split("/")
+    named = [part for part in below if part not in TOOLS_FOLDERS and not re.search(r"[\d=]", part)]
+    project.is_one_run = len(project.entries) == 1 and not any(named)
     stem = stems([project.folder], [None])[0].lower()
     values = {value.lower() for value in first.card.config.values() if isinstance(value, str)}
     project.is_choice = not stem or "=" in stem or bool(values & {stem, *words(stem)})
@@ -100,7 +105,7 @@ def _are_tied(one: _Project, other: _Project) -> bool:
         return share_a_name or (unnamed and _overlap(one.keys, other.keys))
     if not _overlap(one.keys, other.keys):
         return False
-    if min(len(one.entries), len(other.entries)) == 1 and not (one.tasks or other.tasks):
+    if (one.is_one_run or other.is_one_run) and not (one.tasks or other.tasks):
         return True
     if one.titled and other.titled:
         return False

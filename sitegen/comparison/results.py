@@ -162,7 +162,7 @@ class Study:
     @property
     def kind(self) -> Literal["benchmark", "sweep", "runs"]:
         """A benchmark has several tasks. A sweep tries four or more choices of settings on one."""
-        if len(self.rankings) > 1:
+        if len(self.rankings) > 1 and self.quantity:
             return "benchmark"
         scored = sum(entry.score is not None for entry in self.entries)
         return "sweep" if self.settings and scored >= 4 else "runs"

@@ -24,7 +24,8 @@ _SECTIONS = vocabulary("args config cfg params hparams kwargs init experiment ex
 _NO_TASK = vocabulary(
     "none null default auto train training eval test val fit data dataset datasets input local "
     "prod production dev json csv text custom detect segment classify pose obb classification "
-    "regression binary multiclass multilabel causal lm generation gym gymnasium raw processed"
+    "regression binary multiclass multilabel causal lm generation gym gymnasium raw processed "
+    "config env tf garage normalized"
 )
 _FILE_ENDING = re.compile(r"\.(?:ya?ml|jsonl?|csv|tsv|txt|parquet|npz|pkl|h5)$")
 _PAIR = re.compile(r"(?<![^/,])\+?([A-Za-z][\w.]*)=([^,/]+)")

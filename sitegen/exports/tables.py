@@ -69,8 +69,10 @@ def study_tables(
     study: Study, keys: Sequence[str] = (), metrics: Sequence[str] = ()
 ) -> list[Table]:
     """Returns a benchmark's table, or a ranking for each task. Further columns need the latter."""
+    if study.metric is None:
+        return [ranking_table(study, Ranking(None, study.entries), keys, metrics)]
     recurs = len(study.methods) < len(study.entries)  # some method was tried on several tasks
-    if recurs and study.metric and not (keys or metrics):
+    if recurs and not (keys or metrics):
         return [benchmark_table(study)]
     keys = keys or telling_settings(study)
     return [ranking_table(study, ranking, keys, metrics) for ranking in study.rankings]
@@ -88,7 +90,7 @@ def ranking_table(
 ) -> Table:
     """Returns a row for each entry of one task. `keys` and `metrics` add columns."""
     entries = ranking.entries
-    columns = [("Run", [Cell(entry.method, entry=entry) for entry in entries])]
+    columns = [("Run", [Cell(e.method if study.metric else e.name, entry=e) for e in entries])]
     if any(entry.status not in ("finished", "unknown") for entry in entries):
         columns.append(("Status", [Cell(entry.status) for entry in entries]))
     for key in keys or telling_settings(study):
@@ -163,7 +165,7 @@ def table_notes(entries: Sequence[Entry]) -> list[str]:
 def _remarks(entry: Entry) -> Iterator[str]:
     yield from entry.notes()
     found = entry.verdict
-    if found and found.step is not None and found.word != "worse":
+    if found and found.step is not None and found.word in ("better", "within noise"):
         name = " on ".join(filter(None, [entry.method, entry.task]))
         yield f"At their shared step, {name} against the first: {describe(found, entry.unit)}."
 

@@ -73,7 +73,12 @@ def test_lost_seeds_count_as_the_worst():
 
 
 @pytest.mark.parametrize(
-    "text", ["task,low,high\nx,0,10\n", "\ufeffHigh;Task;Low\r\n\r\n10; x ;0\r\n5;other;1\r\n"]
+    "text",
+    [
+        "task,low,high\nx,0,10\n",
+        'Human scores\ntask,low,high\nx,0,10\ny,\N{MINUS SIGN}1,"1,250.5"',
+        "\ufeffHigh;Task;Low\r\n\r\n10; x ;0\r\n5;other;1\r\n",
+    ],
 )
 def test_a_file_gives_the_scale(text, tmp_path):
     (file := tmp_path / "scale.csv").write_bytes(text.encode())

@@ -109,6 +109,8 @@ def test_retries_keep_their_own_names():
         ({"x/run1": {"a": 1, "b": 1}, "y/run1": {"c": 1, "d": 1}}, ["x", "y"]),
         ({"x/resnet": {"dataset": "birds"}, "y/bert": {"dataset": "news"}}, ["x", "y"]),
         ({"base/small": {}, "base/big": {}, "ours/small": {}, "ours/big": {}}, [""]),
+        ({"x/sft/mistral": {}, "y/qwen": {}}, ["x/sft", "y"]),
+        ({"resnet/lr1/seed-1": {}, "vit/lightning_logs/version_0": {}}, [""]),
         ({"lr1/a": {}, "lr1/b": {}, "lr2/c": {}, "lr2/d": {}}, [""]),
         ({f"out/2024-01-0{n // 2}/{name}": {} for n, name in enumerate("abcd", 2)}, ["out"]),
         ({"x/a": {"env": "e", "p": 1, "q": 1}, "y/b": {"env": "e", "r": 1, "s": 1}}, [""]),
