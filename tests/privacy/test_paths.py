@@ -56,7 +56,7 @@ def test_no_layout_shows_the_user(folder):
         path = f"{folder}/{end}"
         run = Run("a", config={"x": path, "cmd": f"go --in {path} -v"}, notes=f"See {path}.")
         masked = redact(run, Settings())[0]
-        assert "jdoe" not in repr(masked)
+        assert "jdoe" not in repr(asdict(masked))
         assert masked.config["x"].endswith(end)
 
 
