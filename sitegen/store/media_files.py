@@ -57,6 +57,11 @@ def load_media(run: Run, folder: Path) -> Run:
     )
 
 
+def holds_media(folder: Path, run: Run) -> bool:
+    """Tells whether the record in `folder` has all of the run's media files, undamaged."""
+    return all(_intact(folder / FOLDER, name) for name in named_files(run))
+
+
 def _intact(folder: Path, name: str) -> bytes | None:
     if FILE_NAME.fullmatch(name):
         with suppress(OSError):
