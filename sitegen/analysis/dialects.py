@@ -11,17 +11,11 @@ from sitegen.analysis.measures import BY_NAME
 from sitegen.analysis.names import Meaning, meaning
 from sitegen.model import Series
 from sitegen.readers.dialect import Dialect
-from sitegen.readers.lerobot import metrics as lerobot
-from sitegen.readers.printed import trainers as printed
 from sitegen.readers.registry import FORMATS
 
 Spoken = tuple[Dialect, ...]
 
-DIALECTS = (
-    *(dialect for kind in FORMATS for dialect in kind.dialects),
-    *lerobot.DIALECTS,
-    *printed.DIALECTS,
-)
+DIALECTS = tuple(dialect for kind in FORMATS for dialect in kind.dialects)
 
 
 @dataclass(frozen=True, slots=True)
