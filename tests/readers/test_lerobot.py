@@ -3,6 +3,8 @@ import shutil
 
 import pytest
 from discovery_helpers import lerobot_line, lerobot_log, live_steps, load, load_one
+from readers_helpers import read_runs
+from readers_helpers import write as write_files
 from site_helpers import write
 
 CONFIG = {"policy": {"type": "act"}, "steps": 4000, "log_freq": 200, "save_freq": 2000, "seed": 7}
@@ -129,3 +131,11 @@ def test_git_lfs_pointers(tmp_path):
     run = load_one(tmp_path)
     assert "git lfs pull" in run.problems[0].message
     assert [(one.name, one.step) for one in run.checkpoints] == [("ep5", None)]
+
+
+def test_averaged_weights_belong_to_their_checkpoint(tmp_path):
+    save = "run/checkpoints/000010"
+    config = {"dataset": {"repo_id": "a/b", "image_transforms": {}}, "steps": 10}
+    files = {f"{save}/pretrained_model{end}/train_config.json": config for end in ("", "_ema")}
+    runs = read_runs(write_files(tmp_path, files))
+    assert [[save.step for save in run.checkpoints] for run in runs.values()] == [[10]]

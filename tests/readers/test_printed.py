@@ -50,6 +50,8 @@ CURVE = {1: 0.5, 2: 0.25, 3: 0.125}
         ("epoch <n> mAP50-95:<v>", "mAP50-95", "epoch"),
         ("Epoch <n> accuracy: 5/10 (<v>%)", "accuracy", "epoch"),
         ("Epoch <n> 完成 | 验证损失: <v>", "验证损失", "epoch"),
+        ("第<n>轮 训练损失: <v>", "训练损失", "epoch"),
+        ("Epoch: <n>, Steps: 266 | Vali Loss: <v>", "Vali Loss", "epoch"),
         ("INFO:root:Epoch <n> loss <v>", "loss", "epoch"),
         ("[2027-01-02 10:00:0<n>,123][__main__][INFO] - step <n> loss <v>", "loss", "step"),
         ("I0102 10:00:0<n>.123456 140 train.py:88] step <n>, loss <v>", "loss", "step"),
@@ -146,6 +148,18 @@ def test_the_batches_of_an_evaluation_are_not_its_result(tmp_path):
     )
     run = run_of(tmp_path, text)
     assert (list(run.series), curves(run)["test Acc@1"]) == (["Loss", "test Acc@1"], CURVE)
+
+
+def test_coco_scores_of_boxes_and_masks(tmp_path):
+    score = " Average Precision  (AP) @[ IoU=0.50:0.95 | area=   all | maxDets=100 ] = "
+    run = run_of(tmp_path, lines(f"Epoch <n> loss 1.5\n{score}<v>\n{score}0.0<n>"))
+    assert curves(run)["AP@0.50:0.95"] == CURVE
+    assert curves(run)["AP@0.50:0.95 (2)"] == {1: 0.01, 2: 0.02, 3: 0.03}
+
+
+def test_rewards_that_are_whole_numbers(tmp_path):
+    run = run_of(tmp_path, lines("Episode <n>, steps: <v>, score: <v>", (30, 10, 20)))
+    assert curves(run) == {name: {1: 30, 2: 10, 3: 20} for name in ("steps", "score")}
 
 
 def test_figures_printed_ahead_of_their_step(tmp_path):

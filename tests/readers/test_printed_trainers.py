@@ -135,6 +135,16 @@ def test_the_trainers_steps_come_from_its_bar(tmp_path, buffered):
     assert (run.end.status, run.plan.steps, run.summary["train_loss"]) == ("finished", 40, 1.402)
 
 
+def test_a_bar_that_lags_and_epochs_whose_last_step_is_short(tmp_path):
+    """31 batches, two to a step, make an epoch of 16 steps."""
+    rows = {7: "0.4516", 14: "0.9032", 21: "1.323", 28: "1.774"}
+    text = ""
+    for step, epoch in rows.items():
+        logged = f"{{'loss': '2.6', 'learning_rate': '1e-05', 'epoch': '{epoch}'}}\n"
+        text += bar(step - 1, 32) + "\r   \r" + logged + bar(step, 32)
+    assert run_of(tmp_path, text).series["loss"].step.tolist() == list(rows)
+
+
 def test_without_a_bar_the_trainer_has_only_epochs_and_each_node_prints(tmp_path):
     loss = run_of(tmp_path, "".join(row(step) * 2 for step in (10, 20, 30))).series["loss"]
     assert (loss.step, loss.epoch.tolist()) == (None, [0.5, 1, 1.5])

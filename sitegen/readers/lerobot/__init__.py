@@ -18,6 +18,7 @@ from sitegen.readers.common.logged import whole
 from sitegen.readers.common.tree import Folder
 from sitegen.readers.common.weights import size_on_disk
 from sitegen.readers.lerobot.console import is_console, read_console_log, whole_setting
+from sitegen.readers.lerobot.metrics import DIALECTS
 
 _STEP, _GROUPS, _CONFIG = "training_step.json", "optimizer_param_groups.json", "train_config.json"
 _SCHEDULER, _HYDRA_CONFIG, _CAPTURED = "scheduler_state.json", "config.yaml", "output.log"
@@ -207,5 +208,6 @@ FORMAT = Format(
     patterns=(_STEP, _GROUPS, _CONFIG, _HYDRA_CONFIG, _CAPTURED),
     claim=_claim,
     recognises=lambda name, head: is_console(head) or _is_groups(head) or _is_config(head),
+    dialects=DIALECTS,
     hidden_folders=(".hydra",),
 )

@@ -10,6 +10,7 @@ from sitegen.readers.api import Files, Format, Part, Points, Precision
 from sitegen.readers.common.crash import crash_in
 from sitegen.readers.common.logged import table_series
 from sitegen.readers.printed.general import read_printed
+from sitegen.readers.printed.trainers import DIALECTS
 from sitegen.readers.printed.words import is_measurement, is_result
 
 _DECIMAL = re.compile(rb"\.[0-9]")
@@ -28,6 +29,7 @@ _FIGURES = [
         r" train [0-9]{1,12}\.[0-9]",
     )
 ]
+_WHOLE_REWARD = re.compile(rb"pisod[^\n]{0,60}?(?:eward|eturn|core)\W{1,4}[0-9]")
 _OTHER_KIND = re.compile(
     r"(?:readme|change(?:s|log)|licen[sc]e|notes?|todo)(?:\..*)?|.*\.(?:jsonl?|ndjson|csv|tsv)",
     re.IGNORECASE,
@@ -38,10 +40,12 @@ _JSON = re.compile(rb'\s*(?:\[\s*)?\{\s*"')
 
 def looks_like_log(chunk: bytes) -> bool:
     """A quick test of whether some line in these bytes gives a figure of a training."""
-    if not _DECIMAL.search(chunk) or not any(map(chunk.__contains__, _LETTERS)):
+    if not any(map(chunk.__contains__, _LETTERS)):
         return False
+    if not _DECIMAL.search(chunk):
+        return bool(_WHOLE_REWARD.search(chunk))
     lower = chunk.lower()
-    return any(pattern.search(lower) for pattern in _FIGURES)
+    return any(pattern.search(lower) for pattern in (*_FIGURES, _WHOLE_REWARD))
 
 
 def _recognises(name: str, chunk: bytes) -> bool:
@@ -68,9 +72,9 @@ def _is_learning_curve(name: str, points: Points) -> bool:
     if points.step is None:
         return len(points.value) > 2 and is_measurement(name, points.value)
     moves = points.step.min() < points.step.max()
-    by_epoch = points.unit in ("epoch", "episode")
+    by_epoch = points.unit in ("epoch", "episode") or points.epoch is not None
     if is_measurement(name, points.value):
-        return moves or (by_epoch and "loss" in name.lower())
+        return moves or (points.unit == "epoch" and "loss" in name.lower())
     is_figure = is_result(name) or (
         (points.value != points.value.round()).any() and "time" not in name.lower()
     )
@@ -108,4 +112,5 @@ FORMAT = Format(
     "Trainer's, Keras', verl's, nanoGPT's and [more](printed-logs.md)",
     read=_read,
     recognises=_recognises,
+    dialects=DIALECTS,
 )

@@ -45,7 +45,7 @@ def headed_rows(console: Console) -> Iterator[tuple[Shape, Layout]]:
 
 def _layout(names: list[str], cells: list[str]) -> Layout | None:
     layout = Layout()
-    counts_epochs = counter_unit(names[0], opens_line=True) == "epoch"
+    counts_epochs = counter_unit(names[0], leads=True) == "epoch"
     if (cells[0] == "all") != (names[0].lower() == "class"):
         return None
     if not counts_epochs and not any(map(is_result, names)):
@@ -54,7 +54,7 @@ def _layout(names: list[str], cells: list[str]) -> Layout | None:
         value, _, total = cell.partition("/")
         if not (number := _NUMBER.fullmatch(value)):
             continue
-        unit = counter_unit(name, opens_line=True)
+        unit = counter_unit(name, leads=True)
         if unit is None:
             layout.metrics[name if "(" in name else name.rstrip(")")] = cell_of(number[1])
             continue

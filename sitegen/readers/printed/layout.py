@@ -142,7 +142,9 @@ class _Reading:
                     self._add_heading(turned[1])
                     if following.value and not following.words:
                         following.words, following.assigned = turned[1], True
-                unit = counter_unit(phrase.words, opens_line=opens_line and not is_alone)
+                unit = counter_unit(
+                    phrase.words, leads=not (is_alone or layout.metrics or layout.step)
+                )
                 if not (unit and self._add_counter(phrase, unit)):
                     self._add_metric(phrase)
             elif following.joined and not following.value and is_result(following.words):

@@ -12,6 +12,7 @@ from sitegen.readers.printed.words import split_in
 
 _MOSTLY = 0.8
 _FEWEST_WITHOUT_COUNTER = 10
+_MOST_TURNS = 4
 
 
 def in_sections(groups: Sequence[Group], everyone: Sequence[Group]) -> Iterator[Group]:
@@ -55,7 +56,8 @@ def by_neighbours(groups: Sequence[Group], counted: Sequence[Group]) -> Iterator
     by_step = [group for group in counted if group.step is not None]
     epochs = _Counters(by_epoch, "epoch") if by_epoch and groups else None
     steps = _Counters(by_step, "step") if by_step and groups else None
-    for group in groups:
+    finest = steps or epochs
+    for group in (own for whole in groups for own in (finest.in_turns(whole) if finest else ())):
         counters = epochs if epochs and (not steps or epochs.has_one_each(group)) else steps
         if counters and counters.is_curve(group):
             yield counters.placed(group)
@@ -78,6 +80,15 @@ class _Counters:
         self.line, position, self.epoch = timeline(groups, axis, "epoch")
         self.position = np.floor(position)
         self.turn = np.cumsum(np.append(0, np.diff(self.position) != 0))
+
+    def in_turns(self, group: Group) -> list[Group]:
+        """An evaluation that prints one line twice, as for boxes and masks, has two curves."""
+        _, counts = np.unique(latest(self.line, group.line), return_counts=True)
+        times = int(counts[0])
+        is_regular = len(counts) > 1 and 1 < times <= _MOST_TURNS and (counts[:-1] == times).all()
+        if not is_regular or not (group.is_held_out or "@" in "".join(group.values)):
+            return [group]
+        return [group.only(slice(turn, None, times)) for turn in range(times)]
 
     def has_one_each(self, group: Group) -> bool:
         places = self._places(group)

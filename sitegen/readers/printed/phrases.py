@@ -19,13 +19,14 @@ _WRAPPER = re.compile(
 _NOISE = re.compile(
     rf"{N}[-/]{N}(?:[-/]{N})?[ T_,]+{N}:{N}(?::{N})?(?:,{N})?"  # a date and a time
     rf"|{N}:{N}:{N}(?:,{N})?|(?<![\w@./-]){N}:{N}(?: [AP]M)?"  # a time of day, or a duration
-    rf"|{N}[dhm](?: ?{N}[hms]\b)+|{N} days?,"
-    rf"|(?<!\w)\w++\.py(?::|\[line:| line:? ?){N}|\([^()]{{0,60}}pid={N}[^()]{{0,60}}\)"
+    rf"|{N}[dhms](?: ?{N}(?:ms|[hms])(?![a-z]))+|{N} days?,|(?<=output) #{N}|v_num=\w*{N}?"
+    rf"|(?<!\w)\w++\.(?:py|cpp|cc|cu)(?::|\[line:| line:? ?){N}"
+    rf"|\([^()]{{0,60}}pid={N}[^()]{{0,60}}\)"
     rf"|(?<![^\s'\"=(])(?:[a-z]+:/|\.{{0,2}})/[^\W\d][^\s/]*/\S*"  # a path or an address
 )
 _NUMBER = rf"(?:{N}(?:,{N})*+|[-+]?(?ai:nan|inf)\b)"
 _TOKEN = re.compile(
-    rf"(?P<value>{_NUMBER})(?P<unit>\.e|[^\W\d]+(?:/\w+)?| ?%)?"
+    rf"(?P<value>{_NUMBER})(?P<unit>\.e|[^\W\d]+(?:/\w+)?|/[a-z]+| ?%)?"
     rf"(?:\]? ?(?:/| of ) *\[?(?P<total>{_NUMBER}))?"
     rf"(?:(?: *\( *| ?= ?)(?P<aside>{_NUMBER})(?:%?\)|(?<!\({N})(?![^\s,])))?"
     rf"|(?P<word>[^\W\d](?:[\w@∑]|{N}|[-/.+](?=\w|{N})|(?<=@{N}):(?={N}(?: ?[:=]| +{N})))*+"
@@ -40,6 +41,10 @@ _TOP_K = re.compile(rf"(?i)\b(top) (?={N} ?[^\W\d]|{N}:)")
 _ON_A_SPLIT = re.compile(  # the sentence of PyTorch's tutorial, which many scripts keep
     rf"(?i)(accuracy|loss) of (?:the )?\w+ on (?:the )?(?:{N} )?(test|val\w*|train\w*) \w+"
 )
+_COCO = re.compile(
+    rf"Average \w+ +\((A[PR])\) @\[ IoU=({N}(?::{N})?) *\| area= *(\w+) \| maxDets= *({N}) \]"
+)
+_CHINESE_EPOCH = re.compile(rf"第 ?({N}(?:/{N})?) ?(?:轮|个?epoch)")
 _FILLER = re.compile(r"^(?:and|with) |(?: (?:so far|is|was|of|are))+$", re.IGNORECASE)
 
 
@@ -75,9 +80,16 @@ def without_prefix(line: str) -> str:
 
 def message_of(line: str) -> str:
     """A marked line without its times, paths and wrappers such as `tensor()`."""
+    line = _CHINESE_EPOCH.sub(r" epoch \1 |", _COCO.sub(_coco_name, line))
     line = _NOISE.sub("|", _WRAPPER.sub(r"\1", line))
     line = _ON_A_SPLIT.sub(r"\2 \1", line)
     return _TOP_K.sub(r"\1-", _GLUED_COUNTER.sub(r"\1 ", line))
+
+
+def _coco_name(line: re.Match[str]) -> str:
+    """A name such as `AP@0.50:0.95`, `AP_small@0.50:0.95` or `AR@100`."""
+    kind, overlap, area, detections = line.groups()
+    return f"{kind}{'' if area == 'all' else '_' + area}@{overlap if kind == 'AP' else detections}"
 
 
 def phrases(message: str) -> Iterator[Phrase]:

@@ -45,7 +45,9 @@ def _with_true_counters(group: Group) -> Group:
     if counts and not group.step_word and group.steps is None:
         counts = len(step) > 1 and _rises(step)
     elif counts and group.epoch is not None and len(step) > 2:
-        counts = _rises(step) or not _rises(group.epoch)  # `Epoch 3, step 391` at each epoch's end
+        # One line an epoch with `steps: 391` gives the epoch's length, unless the steps add up.
+        once_an_epoch = (np.diff(group.epoch) != 0).mean() > _MOSTLY
+        counts = not once_an_epoch or bool((np.diff(step) > 0).mean() > _MOSTLY)
     return group if counts else replace(group, step=None, steps=None)
 
 

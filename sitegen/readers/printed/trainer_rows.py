@@ -12,7 +12,8 @@ from sitegen.model import End, Floats, Plan
 from sitegen.readers.api import Part, Precision, end_by_plan
 from sitegen.readers.common.crash import crash_in
 from sitegen.readers.huggingface.rows import history_part, name_trainer
-from sitegen.readers.printed.rows import Group, latest, timeline
+from sitegen.readers.printed.rows import Group, timeline
+from sitegen.readers.printed.trainer_steps import steps_by_bars
 from sitegen.readers.printed.trainings import between, without_copies
 
 _OWN_NAMES = frozenset(("learning_rate", "eval_runtime", "train_runtime"))
@@ -35,7 +36,8 @@ def trainer_parts(groups: Sequence[Group], console: Console) -> list[Part]:
         line, epoch, step, planned = timeline(own, "epoch", "step", "steps")
         total = planned[-1]
         if np.isnan(step).all():
-            step, total = _steps_by_bars(own, line, epoch, between(bars, first, end))
+            is_training = np.isin(line, timeline([g for g in own if "loss" in g.values])[0])
+            step, total = steps_by_bars(line, epoch, is_training, between(bars, first, end))
         parts.append(_part(_table(own, line, epoch, step), total))
         if not (parts[-1].end and parts[-1].end.status == "finished"):
             parts[-1].end = _end(parts[-1], step, crash_in(console.between(int(line[-1]), end)))
@@ -60,52 +62,6 @@ def _launches(rows: Sequence[Group]) -> Iterator[int]:
 
 def _is_closing(group: Group) -> bool:
     return group.values.keys() >= {"train_loss", "train_runtime"} and "loss" not in group.values
-
-
-def _steps_by_bars(
-    rows: Sequence[Group], line: Rows, epoch: Floats, bars: Sequence[Group]
-) -> tuple[Floats, float]:
-    """Each row's step and the planned steps, or NaN unless the steps keep pace with the epochs.
-
-    Loading and evaluation have bars too, so each total is tried. The bar is drawn again after
-    each row, which tells the steps even where buffering has moved the rows away from it.
-    """
-    bar_line, done, totals = timeline(bars, "step", "steps")
-    is_training = np.isin(line, timeline([group for group in rows if "loss" in group.values])[0])
-    paced = is_training if is_training.any() else np.ones(len(line), np.bool_)
-    known, counts = np.unique(totals, return_counts=True)
-    fitting = []
-    for total in known[np.argsort(-counts)][:10].tolist():
-        at, drawn = bar_line[totals == total], done[totals == total]
-        before = latest(at, line[paced])
-        again = np.unique(drawn[1:][(drawn[1:] == drawn[:-1]) & (drawn[1:] > 0)])
-        nearby = drawn[before.clip(0)], drawn[(before + 1).clip(max=len(at) - 1)]
-        for steps in (*nearby, again[: np.count_nonzero(paced)]):
-            if _keeps_pace(steps, epoch[paced]):
-                fitting.append((total, steps))
-                break
-    if not fitting:
-        return np.full(len(line), np.nan), np.nan
-    total, steps = max(fitting, key=lambda pair: pair[0])
-    at, drawn = bar_line[totals == total], done[totals == total]
-    # Other rows are at the step of the bar above them, if that fits their epoch.
-    pace, above = steps[-1] / epoch[paced][-1], drawn[latest(at, line).clip(0)]
-    previous = (np.cumsum(paced) - 1).clip(0)
-    step = np.where(epoch[paced][previous] == epoch, steps[previous], np.round(epoch * pace))
-    step = np.where(np.abs(above / pace - epoch) <= _slack(epoch), above, step).clip(max=total)
-    step[paced] = steps
-    return step, total
-
-
-def _keeps_pace(steps: Floats, epoch: Floats) -> bool:
-    if len(steps) != len(epoch) or epoch[-1] <= 0 or steps[-1] <= 0 or (np.diff(steps) <= 0).any():
-        return False
-    return bool((np.abs(steps * epoch[-1] / steps[-1] - epoch) <= _slack(epoch)).all())
-
-
-def _slack(epoch: Floats) -> Floats:
-    """Epochs are printed with two decimals or four digits, and an epoch's last step is short."""
-    return 0.011 + 0.01 * epoch
 
 
 def _table(rows: Sequence[Group], line: Rows, epoch: Floats, step: Floats) -> Table:

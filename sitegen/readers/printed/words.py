@@ -10,11 +10,13 @@ _START, _END = r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))", r"(?![a-z])(?!(?<=[A-Z]
 _RESULT = re.compile(
     r"^(?:train|val)$|(?i:loss|accura|reward|perplex|损失|准确率|正确率|精度|奖励)"
     rf"|{_START}(?i:acc|accu|err|error|cost|score|returns?|rew|ppl|bpb|bpc|nll|elbo|f1|fb1|auc|auroc"
-    r"|m?ap|m?iou|dice|r?mse|mae|psnr|ssim|bleu|rouge|wer|cer|fid|top|prec|precision|recall|ndcg"
+    r"|m?ap|(?-i:AR(?=[@_]))|m?iou|dice|r?mse|mae|psnr|ssim|bleu|rouge|wer|cer|fid|top|prec|precision|recall|ndcg"
     rf"|mrr|success|xent){_END}"
 )
 _SPLITS: dict[Split, re.Pattern[str]] = {
-    "val": re.compile(rf"{_START}(?i:val|valid|validat[a-z]+|eval|evaluat[a-z]+|dev){_END}|验证"),
+    "val": re.compile(
+        rf"{_START}(?i:val|vali|valid|validat[a-z]+|eval|evaluat[a-z]+|dev){_END}|验证"
+    ),
     "test": re.compile(rf"{_START}(?i:test|testing){_END}|测试"),
     "train": re.compile(rf"{_START}(?i:train|training){_END}|训练"),
 }
@@ -35,7 +37,7 @@ _COUNTER_NAME = re.compile(
 _NOT_PROGRESS = re.compile(
     r"\b(?:per|every|max|min|best|num|number|last|from|warmup|avg|average|mean|time|start)\b", re.I
 )
-_SURE_RESULT = re.compile(r"loss|acc|reward", re.IGNORECASE)
+_SURE_RESULT = re.compile(r"loss|acc|reward|episodic", re.IGNORECASE)
 _CHINESE_GOALS: dict[str, Goal] = {"损失": "min", "准确率": "max", "正确率": "max", "奖励": "max"}
 # Such a line repeats a figure, or names a step that training is not at.
 REMARK = re.compile(
@@ -48,7 +50,7 @@ REMARK = re.compile(
 @lru_cache(maxsize=4096)
 def is_result(name: str) -> bool:
     """Whether a name is that of a loss, a score or a reward."""
-    return bool(_RESULT.search(name))
+    return bool(_RESULT.search(name)) and not name.lower().endswith(" time")
 
 
 def is_measurement(name: str, values: Floats) -> bool:
@@ -67,11 +69,11 @@ def split_in(words: str) -> Split | None:
     return next((split for split, pattern in _SPLITS.items() if pattern.search(words)), None)
 
 
-def counter_unit(name: str, *, opens_line: bool) -> Unit | None:
-    """What a number of this name counts. A plural, as in `steps`, counts only if it comes first."""
+def counter_unit(name: str, *, leads: bool) -> Unit | None:
+    """What a number of this name counts. A plural such as `steps` must lead the metrics."""
     found = _COUNTER_NAME.fullmatch(name)
     if not found or _NOT_PROGRESS.search(found["before"] or ""):
         return None
-    if found["plural"] and not opens_line:
+    if found["plural"] and not leads:
         return None
     return _COUNTERS.get(found["word"].lower())
