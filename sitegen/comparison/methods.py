@@ -41,8 +41,8 @@ def stated_method(member: Member) -> str | None:
     return member.method or member.label or _value(member, _METHOD)
 
 
-def name_methods(entries: Sequence[Sequence[Member]]) -> list[str]:
-    """Returns the method of each of a study's entries."""
+def name_methods(entries: Sequence[Sequence[Member]], mattered: Sequence[str]) -> list[str]:
+    """Returns the method of each of a study's entries. Settings that `mattered` are used first."""
     named = [_Named(*pair) for pair in zip(entries, _leftovers(entries), strict=True)]
     firsts = [one.first for one in named]
     given = stems([_value(one, _EXPERIMENT) or "" for one in firsts], [m.seed for m in firsts])
@@ -57,7 +57,7 @@ def name_methods(entries: Sequence[Sequence[Member]]) -> list[str]:
         families[one.method].append(one)
     for method, family in families.items():
         if len(family) > len({one.first.task for one in family}) or not method:
-            _add_details(family)
+            _add_details(family, mattered)
     _fall_back_on_paths(named)
     return [one.method for one in named]
 
@@ -125,13 +125,13 @@ def _varying_within_tasks(named: Sequence[_Named]) -> list[str]:
     return list(dict.fromkeys(key for cards in by_task.values() for key in varying_settings(cards)))
 
 
-def _add_details(family: list[_Named]) -> None:
+def _add_details(family: list[_Named], mattered: Sequence[str]) -> None:
     """Tells apart the entries of one method on one task, by their names or by their settings."""
     method = family[0].method
     details = [one.leftover for one in family]
     plain = all(len(detail) <= _SHORT and "=" not in detail for detail in details)
     if not (plain and _tells_apart(family, details)):
-        by_settings = _setting_details(family)
+        by_settings = _setting_details(family, mattered)
         details = by_settings if any(by_settings) or not plain else details
     crowd = Counter(one.first.task for one in family)
     pairs = list(zip(family, details, strict=True))
@@ -144,12 +144,12 @@ def _add_details(family: list[_Named]) -> None:
         one.method = detail if says_it else f"{method} {detail}".strip()
 
 
-def _setting_details(family: list[_Named]) -> list[str]:
+def _setting_details(family: list[_Named], mattered: Sequence[str]) -> list[str]:
     """Returns for each entry the fewest settings that tell it from the others."""
     columns: list[list[str]] = []
     forms: list[tuple[object, ...]] = [()] * len(family)
     reached = _distinct(family, forms)
-    keys = _varying_within_tasks(family)
+    keys = list(dict.fromkeys([*mattered, *_varying_within_tasks(family)]))
     leaves = Counter(key.rpartition(".")[2] for key in keys)
     for key in keys:
         values = [one.first.card.config.get(key) for one in family]

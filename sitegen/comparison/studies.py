@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sitegen.analysis.config import varying_settings
+from sitegen.comparison.importance import importance
 from sitegen.comparison.methods import name_methods
 from sitegen.comparison.projects import find_projects, folder_of
 from sitegen.comparison.results import Entry, Ranking, Study
@@ -25,9 +26,13 @@ def find_studies(groups: Sequence[Sequence[Member]]) -> list[Study]:
         for project in [judged] if quantity is None else find_projects(judged):
             project.sort(key=lambda seeds: seeds[0].card.id)
             own = [entries[id(seeds)] for seeds in project]
-            for entry, method in zip(own, name_methods(project), strict=True):
+            study = _study(own)
+            mattered = importance(study) if study.kind == "sweep" else []
+            methods = name_methods(project, [effect.setting for effect in mattered])
+            for entry, method in zip(own, methods, strict=True):
                 entry.method = method
-            studies.append(_study(own))
+            study.methods = sorted(set(methods), key=in_natural_order)
+            studies.append(study)
     studies.sort(key=lambda study: (study.quantity is None, -len(study.cards), study.id))
     _tell_apart(studies)
     _tell_entries_apart(list(entries.values()))

@@ -18,7 +18,6 @@ from sitegen.comparison.results import Entry, Ranking, Results, Study
 from sitegen.comparison.spread import SD_NOTE, Spread
 from sitegen.comparison.verdicts import alike_in_length, describe
 from sitegen.errors import SitegenError
-from sitegen.exports.old_tables import notes, table_cells, title  # noqa: F401
 from sitegen.exports.table import TIED_MARK, Cell, Table
 from sitegen.model import Goal
 

@@ -36,6 +36,11 @@ def test_a_random_search_with_a_peak_in_the_middle(seed):
     assert found[2].share < 0.05
 
 
+def test_trials_are_named_by_the_settings_that_mattered():
+    cards = [card(f"trial{n}", 1 + n // 3, {"batch": n % 3, "warmup": n // 3}) for n in range(6)]
+    assert study_of(cards).entries[0].method == "warmup=1, batch=0"
+
+
 def test_a_setting_that_makes_runs_diverge_mattered():
     grid = product((1, 2, 3), (0.1, 10))
     found = effects(({"a": a, "clip": c}, nan if c > 1 else 5 + a / 10) for a, c in grid)

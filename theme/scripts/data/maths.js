@@ -168,11 +168,6 @@ export function score({ x, y }, rule, goal, until = Infinity) {
   return low === high ? low : values.reduce((sum, value) => sum + value, 0) / values.length;
 }
 
-/** The difference of two means, with Welch's 95% interval where both have a spread. */
-export function difference(a, b) {
-  return { mean: a.mean - b.mean, interval: welch(a, b) };
-}
-
 /** The mean over curves, each interpolated only between its own first and last finite point. */
 export function band(curves) {
   const sorted = curves.map(finiteByX);
