@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from sitegen.analysis.checkpoints import CheckpointTable, checkpoint_table
-from sitegen.analysis.config import SEED_IN_NAME, stated_seed
+from sitegen.analysis.config import seed_in_name, stated_seed
 from sitegen.analysis.curves import Curve, curves, is_result
 from sitegen.analysis.cut import cut
 from sitegen.analysis.findings import Evidence, findings
@@ -19,7 +18,7 @@ from sitegen.analysis.instability import divergence
 from sitegen.analysis.layout import Layout, layout
 from sitegen.analysis.progress import main_unit, progress
 from sitegen.analysis.restarts import DeadEnds, Restart, attempt_note, restarts
-from sitegen.analysis.results import Card, Finding, Headline, Point, Score, ScoreHistory
+from sitegen.analysis.results import Card, Finding, Score, ScoreHistory
 from sitegen.analysis.score import score, score_history
 from sitegen.analysis.stats import Stats, metric_stats
 from sitegen.analysis.thin import sparkline
@@ -89,7 +88,7 @@ class Analysis:
             started=run.started,
             duration=run.duration,
             config=run.config,
-            seed=seed or next(reversed(SEED_IN_NAME.findall(run.path)), None),
+            seed=seed or seed_in_name(run.path),
             tags=run.labels.tags,
             group="" if isinstance(run.labels.group, bool) else run.labels.group,
             spark=sparkline(lead.counted) if lead else [],
@@ -215,33 +214,3 @@ def check_headline(cards: Sequence[Card], settings: Settings) -> None:
     if chosen and chosen not in known:
         hint = nearest(chosen, known)
         raise Unmatched("headline", f"No run has the headline metric {chosen!r}. {hint}")
-
-
-def catalogue(cards: Sequence[Card]) -> dict[str, Any]:
-    """The content of `runs.json`."""
-    return {
-        "runs": [
-            {
-                "id": card.id,
-                "url": f"runs/{card.id}/",
-                "name": card.name,
-                "formats": card.formats,
-                "status": card.status,
-                "headline": _headline_entry(card.headline) if card.headline else None,
-                "findings": [asdict(finding) for finding in card.findings],
-            }
-            for card in cards
-        ]
-    }
-
-
-def _headline_entry(headline: Headline) -> dict[str, Any]:
-    entry: dict[str, Any] = {"metric": headline.metric, "goal": headline.goal}
-    if headline.goal:
-        entry["best"] = _point_entry(headline.best) if headline.best else None
-    return entry | {"last": _point_entry(headline.last)}
-
-
-def _point_entry(point: Point) -> dict[str, Any]:
-    value = point.value if math.isfinite(point.value) else str(point.value)
-    return {"step": point.step, "value": value}

@@ -11,8 +11,8 @@ from sitegen.analysis.formatting import step_phrase
 from sitegen.analysis.names import Meaning, vocabulary
 from sitegen.analysis.results import Point
 from sitegen.analysis.thin import Indices
-from sitegen.analysis.view import View, view_of
-from sitegen.model import Floats, Goal, Run, Series, Split, Unit
+from sitegen.analysis.view import View
+from sitegen.model import Floats, Goal, Series, Split, Unit
 
 _POLICY = vocabulary("policy actor pg pi surrogate")
 _VALUE = vocabulary("value critic vf v q qf qf1 q1")
@@ -97,9 +97,8 @@ class Curve:
         return index if np.isfinite(cost[index]) else None
 
 
-def curves(view: View | Run) -> dict[str, Curve]:
+def curves(view: View) -> dict[str, Curve]:
     """Returns a curve for each series, then for each value that no series holds."""
-    view = view if isinstance(view, View) else view_of(view)
     found = {}
     rows_of: dict[tuple[int, int], slice | Indices] = {}  # columns of one table share these arrays
     for name, series in view.run.series.items():

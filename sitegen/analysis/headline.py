@@ -4,13 +4,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sitegen.analysis.curves import Curve, curves
+from sitegen.analysis.curves import Curve
 from sitegen.analysis.measures import PLACE
 from sitegen.analysis.names import vocabulary
 from sitegen.analysis.results import Finding, Headline
 from sitegen.analysis.score import FINAL_STRETCH, score
 from sitegen.analysis.view import View
-from sitegen.model import Run
 from sitegen.settings import Settings
 
 # From the most telling to the least. Held-out data is best judged by a score, and training data
@@ -139,7 +138,3 @@ def describe(curve: Curve, rule: str | None, divergence: Finding | None) -> Head
     if headline.diverged_metric:
         headline.diverged, headline.score.value = True, None
     return headline
-
-
-def without_series(run: Run) -> dict[str, Curve]:
-    return {name: curve for name, curve in curves(run).items() if not curve.logged}

@@ -139,29 +139,3 @@ def shared_step(cards: Iterable[Card]) -> int | None:
     ):
         step -= step % 10 ** max(0, len(str(step)) - ROUND_DIGITS)
     return step
-
-
-@dataclass(slots=True)
-class Spread:
-    """A mean over seeds. `interval` is half the width of the 95% Student's t interval."""
-
-    n: int
-    mean: float
-    sd: float | None  # None when n is 1
-    interval: float | None
-
-
-@dataclass(slots=True)
-class Group:
-    """Seeds of one experiment. Its members share a headline metric, or have none."""
-
-    id: str  # stable, safe in a URL, and never the id of a run
-    name: str
-    members: list[str]  # run ids, failed seeds included
-    metric: str | None
-    goal: Goal | None
-    best: Spread | None
-    last: Spread | None
-    left_out: dict[str, str] = field(default_factory=dict)  # run id: why the means lack it
-    differing: list[str] = field(default_factory=list)  # settings that differ, seeds aside
-    caveats: list[str] = field(default_factory=list)  # each completes "The seeds of NAME ..."

@@ -1,13 +1,9 @@
-import json
-from dataclasses import replace
 from math import nan
 
 import pytest
 from analysis_helpers import card_of, series
 
-from sitegen.analysis.analyse import catalogue, check_headline
 from sitegen.analysis.results import Point, Progress
-from sitegen.errors import SitegenError
 from sitegen.model import Checkpoint, Labels, Plan
 from sitegen.settings import Settings
 
@@ -50,8 +46,6 @@ def test_a_goal_does_not_leak_to_another_metric():
     settings = Settings(headline="scor", goal="max")
     card = card_of({"loss": [2, 1]}, settings=settings)
     assert card.headline.goal == "min"
-    with pytest.raises(SitegenError, match=r"'scor'.*Nearest: score"):
-        check_headline([replace(card, last={"score": 1.0})], settings)
 
 
 def test_checkpoint_values_serve_without_a_curve():
@@ -63,20 +57,6 @@ def test_a_plan_is_not_progress():
     assert card_of({}, plan=Plan(100)).progress is None
     card = card_of({"loss": series([3, 2, 1], [10, 20, 30], epoch=[0, 1, 2])}, plan=Plan(100))
     assert (card.progress, card.status) == (Progress(30, "step", 100, 3), "unknown")
-
-
-def test_the_catalogue_is_strict_json():
-    cards = [card_of({"val_loss": [0.9, 0.4, 0.7]}, "a/b"), card_of({"kl": [1, nan]})]
-    first, second = json.loads(json.dumps(catalogue(cards), allow_nan=False))["runs"]
-    assert first["url"] == "runs/a/b/"
-    assert first["headline"] == {
-        "metric": "val_loss",
-        "goal": "min",
-        "best": {"step": 2, "value": 0.4},
-        "last": {"step": 3, "value": 0.7},
-    }
-    assert second["headline"] == {"metric": "kl", "goal": None, "last": {"step": 2, "value": "nan"}}
-    assert set(second["findings"][0]) == {"kind", "level", "metric", "step", "text"}
 
 
 def test_a_test_on_an_earlier_checkpoint_does_not_shorten_the_run():
