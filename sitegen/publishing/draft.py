@@ -20,10 +20,11 @@ from sitegen.settings import Settings
 from sitegen.site.build import build_site
 from sitegen.site.output import MARKER
 from sitegen.store import record, redacted_words
-from sitegen.store.archive import Outcome, update_archive
+from sitegen.store.archive import update_archive
 from sitegen.store.branch import Blob, Branch
 from sitegen.store.git import push_url
 from sitegen.store.guard import KEPT_SETTINGS, SOURCE
+from sitegen.store.outcome import Outcome
 from sitegen.store.strict_json import strict_json
 from sitegen.store.transaction import RUNS, StoredRun, stored_runs
 

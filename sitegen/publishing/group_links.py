@@ -26,6 +26,6 @@ def without_removed(groups: Mapping[str, Sequence[str]], known: set[str]) -> dic
     gone = {run for members in groups.values() for run in members} - known
     return {
         name: members
-        for name, members in left.items()
+        for name, members in sorted(left.items())
         if members and name.partition("~")[2] not in gone
     }

@@ -86,6 +86,7 @@ class Intake:
                 own.load()  # a damaged record is reported below
                 self.outcome.actions.setdefault(run.id, "unchanged")
                 return
+        run = self._without_foreign_aliases(run)
         earlier = self._earlier_records(run)
         run = self._under_its_names(run, earlier)
         action: Action = "updated" if earlier else "added"
@@ -110,16 +111,33 @@ class Intake:
         if is_copy and (run.series or run.summary):
             self.outcome.warnings.append(f"{run.id} holds the same data as {twin}.")
 
+    def _without_foreign_aliases(self, run: Run) -> Run:
+        """An alias cannot take an address from another training, or from a run that goes on."""
+        continued = {run.id, *self.inherited.get(run.id, [])}
+        aliases = []
+        for alias in run.labels.aliases:
+            holders = [alias] if alias in self.stored else self.redirected.get(alias.lower(), [])
+            foreign = holders and continued.isdisjoint(holders)
+            if foreign and (holders[0] in self.runs or not self._is_same(holders[0], run)):
+                self.outcome.warnings.append(
+                    f"{run.id} does not get the alias {alias}, which leads to another run."
+                )
+            else:
+                aliases.append(alias)
+        return replace(run, labels=replace(run.labels, aliases=aliases))
+
+    def _is_same(self, old_id: str, run: Run) -> bool:
+        try:
+            require_same_training(Overlap(self._read(self.stored[old_id]), run))
+        except (Conflict, SitegenError):
+            return False
+        return True
+
     def _earlier_records(self, run: Run) -> list[StoredRun]:
         """The records that this run continues, by its id, its points or its aliases."""
         ids = [run.id] if run.id in self.stored else []
         ids += self.inherited.get(run.id, [])
         for alias in run.labels.aliases:
-            if alias in self.runs and alias in self.stored:
-                raise SitegenError(
-                    f"{run.id} and another of these runs both go by the id {alias}. "
-                    "Change `id` or `aliases` in sitegen.yml, or leave one out with --exclude."
-                )
             ids += [alias] if alias in self.stored else self._sole_target(alias)
         ids = ids or self._sole_target(run.id)
         return [self.stored[old_id] for old_id in dict.fromkeys(ids)]
@@ -136,11 +154,8 @@ class Intake:
     def _refuse_taking_a_redirect(self, run: Run) -> None:
         """An address that leads to one training must not come to show another."""
         targets = self.redirected.get(run.id.lower(), [])
-        if len(targets) == 1:
-            try:
-                require_same_training(Overlap(self._read(self.stored[targets[0]]), run))
-            except Conflict as conflict:
-                raise Conflict(f"its address leads to {targets[0]}") from conflict
+        if len(targets) == 1 and not self._is_same(targets[0], run):
+            raise Conflict(f"its address leads to {targets[0]}")
 
     def _under_its_names(self, run: Run, earlier: list[StoredRun]) -> Run:
         """Every id that the run has had stays an alias, so that no link dies."""

@@ -54,3 +54,11 @@ def test_publishing_to_its_branch_keeps_every_page(republished, remote):
     groups = json.loads(published(remote, ".sitegen-source/groups.json"))
     assert [groups["seeds~eed341b1a8d4"], groups["seeds~50c441af23cf"]] == [SEEDS[:3], SEEDS[3:]]
     assert "up to date" in sitegen("publish", RELEASED / "runs")
+
+
+def test_its_link_to_a_seed_group_shows_the_same_seeds(republished, host, page):
+    page.goto(f"{host(republished)}compare/?group=seeds~eed341b1a8d4")
+    page.wait_for_selector("figure.sg-plot[data-drawn]")
+    shown = page.inner_text("article")
+    assert "lr1e-3" in shown
+    assert "lr1e-4" not in shown

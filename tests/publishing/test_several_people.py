@@ -81,6 +81,14 @@ def test_a_write_up_in_the_repository_is_the_same_for_all_its_authors(clone, rem
     assert "updated  paper.md" in sitegen("publish", "--docs", "docs", "--yes")
 
 
+def test_a_block_that_has_lost_its_runs_blocks_nobody(alice, clone, remote):
+    clone("bob")
+    printed = sitegen("publish", "--remove", "lone", "--yes")
+    assert "Warning: results.md" in printed
+    assert "results.html" in renumbered(printed)
+    assert "No run matches" in published(remote, "results.html")
+
+
 def test_a_picture_goes_with_its_last_page(alice, remote):
     assert "removed  plot.png" in sitegen("publish", "--remove", "results.md", "--yes")
     assert not [name for name in on_branch(remote) if name.endswith("plot.png")]

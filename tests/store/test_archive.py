@@ -117,8 +117,10 @@ def test_every_earlier_id_stays_an_alias(archive, add, stored):
     assert add(run_of(id="b")).actions == {"b": "unchanged"}
     assert add(run_of([3, 2, 1, 0], id="old/a")).actions == {"b": "updated"}
     assert stored("b").labels.aliases == ["old/a"]
-    with pytest.raises(SitegenError, match="--replace"):
-        add(run_of([7], id="c", labels=Labels(aliases=["b"])))
+    outcome = add(run_of([7], id="c", labels=Labels(aliases=["b", "old/a"])), overwrite=True)
+    assert outcome.actions == {"c": "added"}
+    assert "c does not get the alias b, which leads to another run." in outcome.warnings
+    assert stored("c").labels.aliases == []
 
 
 @pytest.mark.parametrize("run_id", ["A", "../x", "/x"])
