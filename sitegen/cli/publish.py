@@ -114,13 +114,13 @@ def _list_changes(draft: Draft, target: Branch) -> None:
         print_warning(warning)
     _name_still_online(draft)
     click.echo(f"Changes to {target}, whose site is public even if the repository is private:")
-    for action, name in draft.changes:
+    for action, name in draft.changes or [("rebuilt", "the pages, from the same records")]:
         click.echo(f"  {action:9}{name}")
     if draft.renumbered:
         click.echo("The numbers on these pages change too:")
         click.echo("\n".join(f"  {page}" for page in draft.renumbered))
     click.echo(
-        f"The site then has {count_phrase(len(draft.outcome.digests), 'run')} with their settings, "
+        f"The site then has {count_phrase(len(draft.outcome.digests), 'run')}, with settings, "
         f"notes and points ({size(draft.size)})."
     )
 
