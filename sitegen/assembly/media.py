@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from sitegen.model import LoggedMedia
+from sitegen.model import LoggedMedia, MediaKind
 from sitegen.readers.api import Part
 
 
 def join_media(parts: Sequence[Part]) -> list[LoggedMedia]:
     """Of two parts with one name at one step, as after a resume, the later one counts."""
-    joined: dict[tuple[str, str, int | None], list[LoggedMedia]] = {}
+    joined: dict[tuple[MediaKind, str, int | None], list[LoggedMedia]] = {}
     for part in parts:
         own = defaultdict(list)
         for media in part.media:

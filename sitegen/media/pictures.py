@@ -35,7 +35,7 @@ def prepare_video(content: bytes) -> Prepared:
 
 def prepare_picture(content: bytes) -> Prepared:
     """Returns the picture's item and files. Raises Unreadable if it is damaged or huge."""
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     refuse_lfs_pointer(content)
     too_large = f"This picture has more than the limit of {MOST_PIXELS // 10**6} million pixels."
@@ -49,7 +49,7 @@ def prepare_picture(content: bytes) -> Prepared:
             return _prepare(picture, content)
     except Image.DecompressionBombError as error:
         raise Unreadable(too_large) from error
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise Unreadable("This picture is damaged, or in a format that is not read.") from error
     except (OSError, ValueError, SyntaxError, EOFError) as error:
         raise Unreadable(f"This picture is damaged: {error}.") from error
