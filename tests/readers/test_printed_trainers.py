@@ -155,6 +155,12 @@ def test_launches_with_and_without_a_bar_share_the_axis_of_epochs(tmp_path):
     assert (loss.step, loss.epoch.tolist()) == (None, [0.5, 1, 1.5, 2, 2.5, 3])
 
 
+def test_own_losses_beside_the_trainers_evaluation(tmp_path):
+    run = run_of(tmp_path, printed("step <n> loss <v>\n") + EVALUATION + CLOSING)
+    assert (run.series["loss"].value.tolist(), run.end.status) == (VALUES, "finished")
+    assert (run.series["eval_loss"].value.tolist(), run.summary["train_loss"]) == ([1.801], 1.402)
+
+
 def test_two_launches_of_the_trainer(tmp_path):
     run = run_of(
         tmp_path, trainer_output() + trainer_output(last=25).replace("'loss': '", "'loss': '1")

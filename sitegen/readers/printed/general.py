@@ -1,6 +1,7 @@
 """The reader for any output with a step or an epoch and named numbers."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -24,10 +25,15 @@ _YEAR_1973 = 94_694_400  # an earlier time was printed with no year
 def read_printed(console: Console, notes: list[str]) -> list[Part]:
     """One part for each training in the output. Sentences on how it was read go to `notes`."""
     groups = read_groups(console)
-    if any(map(is_trainer_row, groups)):
-        parts = trainer_parts(groups, console)
-    else:
-        parts = _trainings(groups, console, notes)
+    rows = set(filter(is_trainer_row, groups))
+    parts = trainer_parts(groups, console) if rows else []
+    if not any("loss" in group.values for group in rows):
+        own = _trainings([group for group in groups if group not in rows], console, notes)
+        if own and parts:  # a script prints its own losses, and leaves the rest to the Trainer
+            own[-1].series |= {name: replace(p, row=None) for name, p in parts[-1].series.items()}
+            own[-1].summary |= parts[-1].summary
+            own[-1].end = parts[-1].end or own[-1].end
+        parts = own or parts
     _share_axes(parts)
     return parts
 
@@ -36,6 +42,8 @@ def _trainings(groups: list[Group], console: Console, notes: list[str]) -> list[
     placed, results = place(settle_bars(groups), notes)
     if not any(group.values for group in placed):
         return []
+    for group in placed:
+        group.has_no_axis = group.is_crowded and without_copies(group).is_crowded
     starts, unit = fresh_starts(placed), _unit(placed)
     parts = []
     for first, end in pairwise([0, *starts, len(console)]):

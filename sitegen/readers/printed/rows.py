@@ -51,6 +51,7 @@ class Group:
     unit: Unit = "step"
     step_word: str = ""
     is_dict: bool = False
+    has_no_axis: bool = False  # its position only orders it among the others
     placed_by_others: bool = False  # its lines have no counter, and take their neighbours'
 
     def __len__(self) -> int:

@@ -85,7 +85,7 @@ def as_series(groups: Sequence[Group], unit: Unit) -> dict[str, Points]:
         has_epoch = any(group.epoch is not None for group in sharing)
         has_time = any(group.time is not None for group in sharing)
         rows = joined([_uniform(group, names, has_epoch, has_time) for group in sharing])
-        row, is_crowded = rows.line.astype(float), all(group.is_crowded for group in sharing)
+        row, is_crowded = rows.line.astype(float), all(group.has_no_axis for group in sharing)
         for name in names:
             points = Points(rows.values[name], rows.step, rows.epoch, rows.time, row, unit)
             if is_crowded:
