@@ -23,6 +23,7 @@ class _Project:
     tasks: set[str] = field(default_factory=set)
     methods: set[str] = field(default_factory=set)  # and the names of its runs
     keys: set[str] = field(default_factory=set)
+    metrics: set[str] = field(default_factory=set)
     folder: str = ""  # its name beside the projects that it is compared with
     titled: bool = False
     is_one_run: bool = False  # or one group, with no further name below that of the folder
@@ -33,6 +34,7 @@ class _Project:
         self.tasks |= other.tasks
         self.methods |= other.methods
         self.keys |= other.keys
+        self.metrics |= other.metrics
 
 
 def folder_of(ids: Sequence[str]) -> list[str]:
@@ -80,7 +82,8 @@ def _of_entry(seeds: Seeds) -> _Project:
     if len(seeds) == 1 and not first.task:
         names.add(first.card.path.rpartition("/")[2])
     tasks = {first.task} if first.task else set()
-    return _Project([seeds], tasks, set(filter(None, names)), set(first.card.config))
+    metrics = {metric for member in seeds for metric in member.card.last}
+    return _Project([seeds], tasks, set(filter(None, names)), set(first.card.config), metrics)
 
 
 def _name(project: _Project, depth: int) -> None:
@@ -103,7 +106,7 @@ def _are_tied(one: _Project, other: _Project) -> bool:
     if one.tasks and other.tasks:
         unnamed = not (one.methods or other.methods)
         return share_a_name or (unnamed and _overlap(one.keys, other.keys))
-    if not _overlap(one.keys, other.keys):
+    if not (_overlap(one.keys, other.keys) and _overlap(one.metrics, other.metrics)):
         return False
     if (one.is_one_run or other.is_one_run) and not (one.tasks or other.tasks):
         return True
@@ -114,5 +117,5 @@ def _are_tied(one: _Project, other: _Project) -> bool:
 
 
 def _overlap(one: set[str], other: set[str]) -> bool:
-    """Says whether two sets of settings could come from one program."""
+    """Says whether two sets of settings' or metrics' names could come from one program."""
     return 2 * len(one & other) > min(len(one), len(other)) or min(len(one), len(other)) < 2

@@ -42,7 +42,7 @@ def find_studies(groups: Sequence[Sequence[Member]]) -> list[Study]:
 def with_entries(study: Study, entries: Sequence[Entry]) -> Study:
     """Returns the study with these entries in the place of its own."""
     by_task = defaultdict(list)
-    for entry in entries:
+    for entry in sorted(entries, key=lambda entry: in_natural_order(entry.cards[0].id)):
         by_task[entry.task].append(entry)
     tasks = sorted(by_task, key=lambda task: (task is None, in_natural_order(task or "")))
     varying = (varying_settings([entry.cards[0] for entry in by_task[task]]) for task in tasks)

@@ -121,6 +121,12 @@ def test_projects_that_log_one_metric(runs, folders):
     assert sorted(study.folder for study in results_of(cards).studies) == folders
 
 
+def test_folders_that_log_different_metrics_are_different_projects():
+    one = card_of({"reward": [0, 1], "kl": [1, 2], "clipfrac": [0, 1]}, "grpo/seed-1")
+    other = card_of({"reward": [0, 1], "fps": [1, 2], "entropy": [0, 1]}, "dqn/seed-1")
+    assert len(results_of([one, other]).studies) == 2
+
+
 def test_one_quantity_is_one_study_however_it_is_spelled():
     trainer = card_of({"eval_loss": series([2, 1], unit="update")}, "a")
     study = study_of([trainer, card_of({"val/loss": [3, 2]}, "b")])
