@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from sitegen.analysis.analyse import analyse, check_headline
+from sitegen.analysis.analyse import analyse
 from sitegen.analysis.results import Card
 from sitegen.cached_runs import CachedRun, Reader, open_cache, record_cache
 from sitegen.discovery.discover import Discovery
@@ -63,9 +63,7 @@ class Collection:
     def cards(self) -> list[Card]:
         """What `analyse` concludes of each run."""
         cache = open_cache(self.settings, "cards")
-        cards = list(self.map(partial(_card, self.settings, cache), "Analysing runs"))
-        check_headline(cards, self.settings)
-        return cards
+        return list(self.map(partial(_card, self.settings, cache), "Analysing runs"))
 
     def map(self, job: Callable[[CachedRun], Result], doing: str) -> Iterator[Result]:
         """The job's result for each run, from workers. A run that trips it becomes a problem."""
@@ -127,11 +125,6 @@ def collect(
     problems += [(run.id, problem) for run in runs for problem in run.fresh_problems]
     _refuse_losses(problems, settings, any_left=bool(runs))
     return Collection(settings, runs, problems, mask, progress)
-
-
-def load_runs(settings: Settings, *, skip: Sequence[Path] = ()) -> list[Run]:
-    """Every run, in memory."""
-    return [run.load() for run in collect(settings, skip=skip).runs]
 
 
 def paths_of(settings: Settings) -> list[Path]:

@@ -1,5 +1,6 @@
 """Runs one function over many items side by side, and survives a worker's death."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -100,6 +101,8 @@ def _run_batch(work: Callable[[Item], Result], batch: Sequence[Item]) -> list[Re
     for item in batch:
         try:
             results.append(work(item))
+            # Templates leave cycles that hold a run's arrays, which count for little as objects.
+            gc.collect(0)
         except (OSError, SitegenError):
             raise  # Readers report their own; this is a full disk or a wrong setting.
         except Exception as error:

@@ -82,7 +82,7 @@ def test_a_block_error_counts_the_front_matter(project):
 def test_the_project_from_pages_builds_without_sitegen(project, page):
     sitegen("pages", "runs", "-o", "out", cwd=project)
     written = contents(project / "out")
-    assert b"| loss |" in written["docs/runs/ppo_seed1/index.md"]
+    assert b">loss</a></td>" in written["docs/runs/ppo_seed1/index.md"]
     assert b"- sitegen" not in written["mkdocs.yml"]
     mkdocs("build", "--strict", cwd=project / "out")
     page.goto((project / "out/site/index.html").as_uri())
