@@ -1,8 +1,9 @@
 // A histogram over steps, as bands between its quantiles.
 
-import { number, tick } from "../data/format.js";
+import { number } from "../data/format.js";
 import { loadScript, runUrl } from "../data/load.js";
 import { el, fill } from "../dom.js";
+import { linearTicks } from "../plot/ticks.js";
 import { atStep } from "./albums.js";
 
 const [WIDTH, HEIGHT] = [360, 190];
@@ -19,7 +20,7 @@ const MEDIAN = 4;
 export async function bands(album) {
   const rows = (await loadScript(runUrl(album.id, "histograms~.js")))[album.index];
   if (!rows.length) return el("p", { class: "sg-empty" }, "Nothing was logged by then.");
-  const x = scale(rows[0][0], rows.at(-1)[0], MARGIN.left, WIDTH - MARGIN.right);
+  const x = scale(rows[0][0], rows.at(-1)[0], MARGIN.left, WIDTH - MARGIN.right, true);
   const [low, high] = [1, 7].map((column) => rows.map((row) => row[column]));
   const y = scale(Math.min(...low), Math.max(...high), HEIGHT - MARGIN.bottom, MARGIN.top);
   const line = (column) =>
@@ -41,7 +42,6 @@ export async function bands(album) {
     const distance = (row) => Math.abs(x(row[0]) - ((clientX - box.left) / box.width) * WIDTH);
     read(rows.reduce((best, row) => (distance(row) < distance(best) ? row : best)));
   };
-  const steps = x.ticks.filter(Number.isInteger);
   const svg = el(
     "svg",
     {
@@ -52,11 +52,11 @@ export async function bands(album) {
       pointermove: follow,
       pointerdown: follow,
     },
-    y.ticks.map((value) => [
+    y.ticks.map(({ value, label }) => [
       el("line", { x1: MARGIN.left, x2: WIDTH - MARGIN.right, y1: y(value), y2: y(value) }),
-      el("text", { x: MARGIN.left - 5, y: y(value) + 4, class: "sg-y" }, tick(value, y.ticks)),
+      el("text", { x: MARGIN.left - 5, y: y(value) + 4, class: "sg-y" }, label),
     ]),
-    steps.map((step) => el("text", { x: x(step), y: HEIGHT - 6 }, tick(step, steps))),
+    x.ticks.map(({ value, label }) => el("text", { x: x(value), y: HEIGHT - 6 }, label)),
     BANDS.map(([from, to]) =>
       el("path", { d: `M${[...line(from), ...line(to).reverse()].join("L")}Z` }),
     ),
@@ -68,11 +68,9 @@ export async function bands(album) {
 }
 
 /** Maps a range of values to one of positions. `ticks` are a few round values within it. */
-function scale(low, high, from, to) {
-  if (low === high) return Object.assign(() => (from + to) / 2, { ticks: [low] });
-  const power = 10 ** Math.floor(Math.log10((high - low) / 5));
-  const gap = [1, 2, 5, 10].map((times) => times * power).find((one) => one * 5 >= high - low);
-  const first = Math.ceil(low / gap);
-  const ticks = Array.from({ length: 6 }, (_, i) => (first + i) * gap).filter((one) => one <= high);
-  return Object.assign((value) => from + ((value - low) / (high - low)) * (to - from), { ticks });
+function scale(low, high, from, to, whole = false) {
+  const share = (value) => (low === high ? 0.5 : (value - low) / (high - low));
+  const ticks =
+    low === high ? [{ value: low, label: number(low) }] : linearTicks([low, high], 5, whole);
+  return Object.assign((value) => from + share(value) * (to - from), { ticks });
 }

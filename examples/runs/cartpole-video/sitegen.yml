@@ -1,0 +1,2 @@
+title: CartPole, with videos
+tags: [media]
