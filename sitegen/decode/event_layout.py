@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 _VARINT, _FIXED64, _BYTES, _FIXED32 = 0, 1, 2, 5
 _SESSION_START = b"\x01"
 _STRING = 7
+_MEDIA_FIELDS = {4: b"image", 5: b"histo"}
 _RAW_TYPES = {1: "<f4", 2: "<f8", 3: "<i4", 4: "u1", 5: "<i2", 6: "i1", 9: "<i8", 10: "u1"}
 _RAW_TYPES |= {14: "bfloat16", 17: "<u2", 19: "<f2", 22: "<u4", 23: "<u8"}
 _WIDTHS = {kind: 2 if kind == "bfloat16" else int(kind[-1]) for kind in _RAW_TYPES.values()}
@@ -56,6 +57,7 @@ class Layout:
     step: Number | None = None
     scalars: list[tuple[slice, Number]] = field(default_factory=list)  # the tag and its value
     texts: list[tuple[slice, slice]] = field(default_factory=list)
+    media: list[tuple[slice, bytes, slice]] = field(default_factory=list)  # tag, form and content
     hparams: list[slice] = field(default_factory=list)
     starts_session: bool = False
 
@@ -131,6 +133,7 @@ def _add_value(layout: Layout, event: bytes, value: slice) -> None:
     tag = tensor = content = slice(0, 0)
     scalar: Number | None = None
     plugin = b""
+    media: tuple[bytes, slice] | None = None
     for number, wire, at in fields(event, value):
         if (number, wire) == (2, _FIXED32):
             scalar = Number(at, "<f4")
@@ -140,6 +143,8 @@ def _add_value(layout: Layout, event: bytes, value: slice) -> None:
             tag = _free(layout, at)
         elif number == 8:
             tensor = at
+        elif number in _MEDIA_FIELDS:
+            media = _MEDIA_FIELDS[number], _free(layout, at)
         elif number == 9:
             for plugin_data in _messages(event, at, 1):
                 plugin = b"".join(event[name] for name in _messages(event, plugin_data, 1))
@@ -152,7 +157,11 @@ def _add_value(layout: Layout, event: bytes, value: slice) -> None:
     element = scalar or _only_element(event, tensor)
     if isinstance(element, Number) and (scalar or plugin in (b"", b"scalars")):
         layout.scalars.append((tag, _free_number(layout, element)))
-    elif isinstance(element, slice) and plugin in (b"", b"text"):
+        return
+    if media or tensor.stop:
+        form, place = media or (plugin, tensor)
+        layout.media.append((tag, form, place))
+    if isinstance(element, slice) and plugin in (b"", b"text"):
         layout.texts.append((tag, _free(layout, element)))
     else:
         _free(layout, tensor)

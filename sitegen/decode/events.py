@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sitegen.decode.event_layout import Layout, Malformed, find_layout, parse_hparams
+from sitegen.decode.event_media import Summaries, Summary
 from sitegen.decode.text import check_metric_count, damage_at, opened
 from sitegen.decode.tfrecord import HEADER_BYTES, Block, Offsets, Records, at_every_byte
 from sitegen.model import Floats
@@ -44,6 +45,7 @@ class SessionStart:
 class EventFile:
     scalars: dict[str, Scalars] = field(default_factory=dict)  # in order of first appearance
     texts: dict[str, str] = field(default_factory=dict)  # the last text of each tag
+    summaries: list[Summary] = field(default_factory=list)  # pictures, texts and histograms
     hparams: dict[str, Any] = field(default_factory=dict)
     session_starts: list[SessionStart] = field(default_factory=list)
     started: float | None = None  # the first event's wall time
@@ -73,6 +75,7 @@ class _Collector:
         self._layout_bytes = 0
         self._points: dict[bytes, list[Floats]] = {}  # rows: offset, step, wall time, value
         self._texts: dict[bytes, tuple[int, bytes]] = {}
+        self._summaries = Summaries()
         self._hparams: dict[int, dict[str, Any]] = {}
         self._sessions: dict[int, SessionStart] = {}
         self._first: tuple[float, float | None] = (np.inf, None)
@@ -116,10 +119,14 @@ class _Collector:
         for content in layout.hparams:
             for event, offset in zip(events, offsets.tolist(), strict=True):
                 self._hparams[offset] = parse_hparams(event[content].tobytes())
-        if not layout.scalars and not layout.starts_session:
+        if not (layout.scalars or layout.starts_session or layout.media):
             return
         steps = layout.step.read(events) if layout.step else np.zeros(len(events))
         times = layout.wall_time.read(events) if layout.wall_time else np.zeros(len(events))
+        for tag, form, content in layout.media:
+            for event, offset, step in zip(events, offsets.tolist(), steps, strict=True):
+                at = offset + content.start
+                self._summaries.add(event[tag].tobytes(), form, event[content].data, at, int(step))
         if layout.starts_session:
             for offset, step, time in zip(offsets.tolist(), steps, times, strict=True):
                 self._sessions[offset] = SessionStart(int(step), float(time))
@@ -132,7 +139,7 @@ class _Collector:
         check_metric_count(len(self._points))
 
     def finish(self) -> EventFile:
-        result = EventFile(started=self._first[1])
+        result = EventFile(started=self._first[1], summaries=self._summaries.in_logged_order())
         steps: dict[int, Floats] = {}
         for tag in sorted(self._points, key=lambda tag: min(p[0, 0] for p in self._points[tag])):
             scalars = _in_logged_order(self._points.pop(tag))

@@ -1,4 +1,5 @@
 import math
+from dataclasses import asdict
 
 import pytest
 from discovery_helpers import attempt_lengths, dowel_log, load, load_one, write_events
@@ -62,7 +63,7 @@ def test_a_renamed_console_log(tmp_path, save_as):
         "unknown",
         "Its log has 4 epochs and no end marker.",
     )
-    assert "marguerite" not in repr(run)
+    assert "marguerite" not in repr(asdict(run))
 
 
 def test_text_nan_and_keys_that_come_later(tmp_path):
@@ -116,7 +117,7 @@ def test_a_closing_traceback(tmp_path, raised, status):
     traceback = f'Traceback (most recent call last):\n  File "a.py", line 1\n{raised}\n'
     write(tmp_path / "job.out", dowel_log(ROWS[:1]) + traceback)
     run = load_one(tmp_path)
-    assert run.end.status == status and "secret" not in repr(run)
+    assert run.end.status == status and "secret" not in repr(asdict(run))
 
 
 def test_a_crash_before_the_first_epoch_is_a_run_without_data(tmp_path):
