@@ -24,7 +24,7 @@ replace_option = click.option(
     help="Let earlier --redact words come back.",
 )
 @click.option("--anonymous", is_flag=True, hidden=True)
-@with_settings()
+@with_settings("media", "media_budget")
 def command(
     settings: Settings, output: Path, replace: bool, forget: tuple[str, ...], anonymous: bool
 ) -> None:

@@ -40,7 +40,7 @@ _KEPT = ("title", "site_url", *ANALYSIS)
 @click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 @click.option("--dry-run", is_flag=True, help="Only list what would become public.")
 @click.option("--anonymous", is_flag=True, hidden=True)
-@with_settings("docs", *_KEPT, runs_required=False)
+@with_settings("docs", "media", "media_budget", *_KEPT, runs_required=False)
 def command(
     settings: Settings,
     remote: str,

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sitegen import pipeline
 from sitegen.errors import SitegenError
+from sitegen.media_names import FOLDER
 from sitegen.settings import Settings
 from sitegen.site.output import MARKER
 from sitegen.store import record, redacted_words
@@ -27,6 +28,7 @@ _GIT_RULES = (
     f"!/{RUNS}/**/",
     f"!/{RUNS}/**/{record.FACTS}",
     f"!/{RUNS}/**/{record.POINTS}",
+    f"!/{RUNS}/**/{FOLDER}/*",
     f"/{LOCK}",
     f"/{STAGING}/",
 )

@@ -24,6 +24,7 @@ from sitegen.store.archive import update_archive
 from sitegen.store.branch import Blob, Branch
 from sitegen.store.git import push_url
 from sitegen.store.guard import KEPT_SETTINGS, SOURCE
+from sitegen.store.media_files import is_media_file
 from sitegen.store.outcome import Outcome
 from sitegen.store.strict_json import strict_json
 from sitegen.store.transaction import RUNS, StoredRun, stored_runs
@@ -164,7 +165,8 @@ def _our_files(branch: Branch, files: dict[str, Blob]) -> set[str]:
 
 
 def _is_record_file(path: str) -> bool:
-    return path.startswith(f"{RUNS}/") and path.rpartition("/")[2] in (record.FACTS, record.POINTS)
+    is_named_so = path.rpartition("/")[2] in (record.FACTS, record.POINTS) or is_media_file(path)
+    return path.startswith(f"{RUNS}/") and is_named_so
 
 
 def _files_below(folder: Path, prefix: str = "") -> Iterator[tuple[str, Path]]:
@@ -187,7 +189,8 @@ def _site_settings(
             for name in chosen.drop_unmatched(cards)
         ]
     chosen.save()
-    return placed(chosen.settings())
+    # The branch holds only media that somebody published on purpose, and they stay.
+    return placed(chosen.settings(), media=True)
 
 
 def _build(

@@ -12,6 +12,7 @@ from sitegen.privacy.redact import redact
 from sitegen.settings import Settings
 from sitegen.store import record
 from sitegen.store.kept_points import rows_of
+from sitegen.store.media_files import holds_media, with_stored_media
 from sitegen.store.merge import (
     Conflict,
     files_gone,
@@ -80,7 +81,7 @@ class Intake:
                 f"{run.id} differs from the stored {own.id} only by case, which macOS and "
                 "Windows ignore. Give it a prefix with NAME=PATH, or set `id` in its sitegen.yml."
             )
-        alone = own and run.id not in self.inherited
+        alone = own and run.id not in self.inherited and holds_media(own.folder, run)
         if own and alone and own.checksum == record.facts(run, given.digest)["checksum"]:
             with suppress(SitegenError):
                 own.load()  # a damaged record is reported below
@@ -190,6 +191,8 @@ class Intake:
             if is_behind(overlap) and not files_gone(stored, run):
                 self.outcome.warnings.append(f"{run.id} stops before its record, which stays.")
             merged = merge(overlap)
+        if given_id not in heirs[1:]:
+            merged = with_stored_media(stored, run, merged)
         if merged.id == old.id != given_id:
             merged = replace(merged, labels=replace(merged.labels, path=stored.labels.path))
         if merged.notes != run.notes:
@@ -215,7 +218,7 @@ def stage(run: Run, action: Action, transaction: Transaction, outcome: Outcome) 
     digest = record.digest(run)
     checksum = record.facts(run, digest)["checksum"]
     own = transaction.runs.get(run.id.lower())
-    if own and own.checksum == checksum and action == "updated":
+    if own and own.checksum == checksum and action == "updated" and holds_media(own.folder, run):
         outcome.actions.setdefault(run.id, "unchanged")
         return
     transaction.put(run, digest, checksum)

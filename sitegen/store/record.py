@@ -16,17 +16,19 @@ import numpy as np
 
 from sitegen.errors import SitegenError
 from sitegen.model import Goal, Run, Series, Split, Unit
+from sitegen.store.media_files import decode_media, encode_media
 from sitegen.store.points import Array, read_points, write_points
 from sitegen.store.strict_json import plain
 
-VERSION = 1
+# Only a record with files in media/ has version 2, since a reader of version 1 would drop them.
+VERSION = 2
 FACTS = "run.json"
 POINTS = "metrics.parquet"
 # Two files cannot be replaced at once. An update parks the new points under this name, replaces
 # run.json and then renames them, so that a record is readable wherever the update is cut short.
 PARKED_POINTS = ".metrics.parquet.next"
 
-_NOT_FACTS = ("series", "private_words", "lacks")
+_NOT_FACTS = ("series", "private_words", "lacks", "media_files", "logged_media")
 _FACT_FIELDS = [field.name for field in dataclasses.fields(Run) if field.name not in _NOT_FACTS]
 # The keys of the first release. Any other is written only where it holds something, so that an
 # upgrade changes no stored record.
@@ -64,6 +66,7 @@ def encode(
     return {
         FACTS: msgspec.json.format(msgspec.json.encode(document), indent=1) + b"\n",
         POINTS: write_points(run.series),
+        **encode_media(run),
     }
 
 
@@ -76,7 +79,7 @@ def facts(run: Run, known_digest: str | None = None, *, anonymous: bool = False)
         _without_unused(saved, _FIRST_OF_A_CHECKPOINT) for saved in stated["checkpoints"]
     ]
     document = {
-        "sitegen_record": VERSION,
+        "sitegen_record": VERSION if run.albums or run.attachments else 1,
         **_without_unused(stated, _FIRST_FACTS),
         "series": {
             name: {key: getattr(series, key) for key in _SeriesFacts.__struct_fields__}
@@ -151,7 +154,7 @@ def read_facts(folder: Path) -> dict[str, Any]:
             f"{FACTS} has record format {version}, which is newer than this sitegen reads "
             f"({VERSION}). Upgrade sitegen."
         )
-    if version != VERSION:
+    if version not in (1, VERSION):
         raise _damaged(FACTS, "it names no record format")
     return document
 
@@ -159,7 +162,8 @@ def read_facts(folder: Path) -> dict[str, Any]:
 def decode(files: dict[str, bytes]) -> Run:
     """Give the run in the files that `encode` made, without checking them for damage."""
     document = msgspec.json.decode(files[FACTS])
-    return _described(_run_of(document, io.BytesIO(files[POINTS])), document)
+    run = _described(_run_of(document, io.BytesIO(files[POINTS])), document)
+    return dataclasses.replace(run, media_files=decode_media(files))
 
 
 def _run_of(document: dict[str, Any], points_file: Path | BinaryIO) -> Run:

@@ -15,6 +15,7 @@ from filelock import FileLock
 from sitegen.errors import SitegenError
 from sitegen.model import Run
 from sitegen.store import record
+from sitegen.store.media_files import delete_media, load_media, move_media
 
 RUNS = "runs"
 STAGING = ".sitegen-staging"
@@ -35,7 +36,7 @@ class StoredRun:
 
     def load(self) -> Run:
         """Read the whole record, and check it."""
-        return record.read(self.folder)
+        return load_media(record.read(self.folder), self.folder)
 
 
 class Transaction:
@@ -59,8 +60,8 @@ class Transaction:
         if run.id not in self._homes:
             self._homes[run.id] = self._vacant_folder(run.id)
         folder = self.staging / uuid.uuid4().hex
-        folder.mkdir(parents=True)
         for name, content in record.encode(run, digest).items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
             with (folder / name).open("wb") as file:
                 file.write(content)
                 if self._before:  # after a power cut, a renamed file may otherwise be empty
@@ -93,15 +94,18 @@ class Transaction:
             home.mkdir(parents=True, exist_ok=True)
         for staged, home in moves.items():
             parked = home / record.PARKED_POINTS
+            media = move_media(staged, home)
             (staged / record.POINTS).replace(parked)
             (staged / record.FACTS).replace(home / record.FACTS)
             parked.replace(home / record.POINTS)
+            delete_media(home, keep=media)
         for folder in self._before.difference(homes.values()):
             parked = folder / record.PARKED_POINTS
             with suppress(FileNotFoundError):
                 (folder / record.POINTS).replace(parked)
             (folder / record.FACTS).unlink()
             parked.unlink(missing_ok=True)
+            delete_media(folder, keep=[])
             with suppress(OSError):  # the folder holds other records, or the user's files
                 os.removedirs(folder)
 

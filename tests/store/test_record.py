@@ -128,7 +128,7 @@ def test_line_endings_and_another_parquet_writer_are_no_damage(tmp_path):
     [
         ("run.json", lambda data: data.replace(b"0.001", b"0.002"), "run.json is damaged"),
         ("run.json", lambda data: data[:50], "run.json is damaged"),
-        ("run.json", lambda data: data.replace(b'record": 1', b'record": 2'), "Upgrade sitegen"),
+        ("run.json", lambda data: data.replace(b'record": 1', b'record": 9'), "Upgrade sitegen"),
         ("metrics.parquet", lambda data: data[:-9], "metrics.parquet is damaged"),
         ("metrics.parquet", lambda _: record.encode(run_of([9]))["metrics.parquet"], "checksum"),
     ],
