@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from sitegen.analysis.formatting import as_typed
 from sitegen.analysis.results import Card
+from sitegen.comparison.columns import entry_row, frame_of, run_row
 from sitegen.comparison.spread import Spread, spread
 from sitegen.comparison.stems import without
 from sitegen.model import Goal, Unit
@@ -209,83 +210,17 @@ class Results:
         """Returns the results table: a row for each entry, with the settings that vary."""
         keys = self.varying if settings is None else settings
         rows = (
-            (_entry_row(study, entry), [entry.setting(key) for key in keys])
+            (entry_row(study, entry), [entry.setting(key) for key in keys])
             for study in self.studies
             for entry in study.entries
         )
-        return _frame(rows, keys)
+        return frame_of(rows, keys)
 
     def run_table(self, settings: Sequence[str] | None = None) -> pd.DataFrame:
         """Returns a row for each run. `rank` and `verdict` are those of its entry."""
         keys = self.varying if settings is None else settings
         rows = (
-            (_run_row(*self._places[card.id][0], card), list(map(card.config.get, keys)))
+            (run_row(*self._places[card.id][0], card), list(map(card.config.get, keys)))
             for card in self.cards
         )
-        return _frame(rows, keys)
-
-
-def _frame(rows: Iterable[tuple[dict[str, Any], list[Any]]], keys: Sequence[str]) -> pd.DataFrame:
-    """A setting that has the name of a result's column gets `config.` in front."""
-    import pandas as pd
-
-    records = [
-        row | {"config." * (key in row) + key: one for key, one in zip(keys, values, strict=True)}
-        for row, values in rows
-    ]
-    return pd.DataFrame(records).astype({"rank": "Int64", "step": "Int64"})
-
-
-def _standing(study: Study, entry: Entry) -> dict[str, Any]:
-    return {
-        "study": study.id,
-        "task": entry.task,
-        "method": entry.method,
-        "rank": entry.rank,
-        "standing": entry.standing,
-        "verdict": entry.verdict.word if entry.verdict else None,
-    }
-
-
-def spread_columns(name: str, value: Spread | None) -> dict[str, float | None]:
-    """Returns a mean, its deviation and half its 95% interval, under the names that tables use."""
-    numbers = (value.mean, value.sd, value.interval) if value else (None, None, None)
-    return dict(zip((name, f"{name}_sd", f"{name}_ci95"), numbers, strict=True))
-
-
-def _entry_row(study: Study, entry: Entry) -> dict[str, Any]:
-    return {
-        "id": entry.id,
-        "run": entry.name,
-        "status": entry.status,
-        "metric": entry.metric,
-        "goal": entry.goal,
-        "n": len(entry.counted),
-        **spread_columns("best", entry.best),
-        **spread_columns("last", entry.last),
-        "left_out": "; ".join(f"{run}: {why}" for run, why in entry.left_out.items()),
-        **_standing(study, entry),
-        **spread_columns("score", entry.score),
-        "rule": entry.rule,
-        "step": entry.step,
-        "seeds": entry.seeds,
-    }
-
-
-def _run_row(study: Study, entry: Entry, card: Card) -> dict[str, Any]:
-    headline = card.headline
-    return {
-        "id": card.id,
-        "name": card.name,
-        "status": card.status,
-        **_standing(study, entry),
-        "seed": card.seed,
-        "group": entry.name if entry.is_group else None,
-        "metric": headline and headline.metric,
-        "goal": headline and headline.goal,
-        "rule": headline and headline.score.rule,
-        "score": headline and headline.score.value,
-        "best": headline and headline.best and headline.best.value,
-        "last": headline and headline.last.value,
-        "step": headline and headline.last.step,
-    }
+        return frame_of(rows, keys)

@@ -6,7 +6,8 @@ from dataclasses import asdict
 import pandas as pd
 
 from sitegen.comparison.aggregates import Aggregates
-from sitegen.comparison.results import Results, Study, spread_columns
+from sitegen.comparison.columns import spread_columns
+from sitegen.comparison.results import Results, Study
 from sitegen.exports.tables import telling_settings
 
 

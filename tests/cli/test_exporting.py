@@ -31,7 +31,17 @@ def test_summary_against_an_id_or_a_path(baseline):
 
 def test_table_takes_its_format_from_the_file_name(tmp_path):
     assert (
-        sitegen("table", RUNS, "--exclude", "tabular-rl", "-o", tmp_path / "t.tex").exit_code == 0
+        sitegen(
+            "table",
+            RUNS,
+            "--include",
+            "cartpole",
+            "--include",
+            "char-gpt",
+            "-o",
+            tmp_path / "t.tex",
+        ).exit_code
+        == 0
     )
     text = (tmp_path / "t.tex").read_text()
     assert text.count(r"\toprule") == 2
