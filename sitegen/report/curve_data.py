@@ -14,6 +14,7 @@ from sitegen.analysis.layout import Plot
 from sitegen.analysis.results import Card
 from sitegen.analysis.thin import Indices, thin
 from sitegen.model import Series
+from sitegen.report.media import media_albums
 from sitegen.report.rounding import needs_rounding, rounded_times, rounded_values
 from sitegen.report.scripts import ArrayFiles, Place, data_script
 from sitegen.report.templating import anchor
@@ -66,6 +67,7 @@ def curve_files(analysis: Analysis, plots: list[Plot]) -> dict[str, bytes]:
     times = {id(series.time): series.time for series in run.series.values()}
     index = {
         "series": list(described.values()),
+        "hasMedia": bool(media_albums(analysis)),
         "plots": {
             str(anchor("plot", plot.metrics[0])): {
                 "metrics": plot.metrics,

@@ -14,6 +14,7 @@ from sitegen.exports.citation import bibtex, run_url
 from sitegen.model import Checkpoint
 from sitegen.report.addresses import breadcrumbs, to_root
 from sitegen.report.curve_data import curve_files, other_names
+from sitegen.report.media import media_sections
 from sitegen.report.notes import render_notes
 from sitegen.report.preview import preview
 from sitegen.report.templating import anchor, template
@@ -39,6 +40,7 @@ def make_report(analysis: Analysis, digest: str, settings: Settings) -> Report:
         plots.insert(0, arranged.headline)
     checkpoints = analysis.checkpoints
     url = run_url(run.id, settings)
+    media = media_sections(analysis)
     markdown = template("run").render(
         run=run,
         card=card,
@@ -62,12 +64,13 @@ def make_report(analysis: Analysis, digest: str, settings: Settings) -> Report:
         optimizer_columns=[f"Group {i + 1}" for i in range(len(run.optimizer))]
         if len(run.optimizer) > 1
         else ["Value"],
-        notes=render_notes(run.notes),
+        notes=render_notes(run.notes, run.attachments),
+        media=media.markdown,
         errors=[problem for problem in run.problems if problem.level == "error"],
         digest=digest,
         citation=None if settings.anonymous else bibtex(card, digest, url, settings.title or ""),
     )
-    return Report(card, markdown, curve_files(analysis, plots))
+    return Report(card, markdown, curve_files(analysis, plots) | media.files)
 
 
 def _description(card: Card) -> str:

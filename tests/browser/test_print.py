@@ -54,7 +54,7 @@ def test_a_comparison_prints_its_plots_legends_and_tables(page, plots_site, prin
     page.wait_for_timeout(500)
     text, _ = printed()
     assert text.count("Smoothed: moving average") == page.locator("figure").count() == 2
-    assert text.count("r11") >= 3  # two legends, and a table
+    assert text.count("width=11") >= 3  # two legends, and a table
     assert "0.6011" in text  # its last kl, in the last column
 
 

@@ -140,7 +140,7 @@ def test_an_alias_redirects_with_its_anchor(page, base):
 def test_the_numbers_are_there_without_javascript(browser, site):
     page = browser.new_page(java_script_enabled=False)
     page.goto((site / "index.html").as_uri())
-    page.get_by_role("link", name="tuned").click()
+    page.get_by_role("link", name="tuned").last.click()
     row = ["eval_loss", "", "0.9", "0.7", "0.4", "0.9"]
     assert row in cells(page.locator("#metrics + table"))
     expect(page.get_by_role("img", name="Plot of loss")).to_be_visible()

@@ -12,5 +12,5 @@ test("a long curve becomes the means of its finite values, within its own ends",
       [4, 7],
     ],
   );
-  assert.equal(stretchMeans(curve, [0, 4], 3), curve);
+  assert.equal(stretchMeans(curve, [0, 2], 3), curve);
 });

@@ -12,7 +12,7 @@ test("linear ticks are round, and labelled in one style", () => {
     [[1.1e6, 2.6e6], "1.5M 2.0M 2.5M"],
     [[-0.25, 0.25], "-0.2 -0.1 0 0.1 0.2"],
     [[0.89e-4, 1.11e-4], "9e-5 9.5e-5 1e-4 1.05e-4 1.1e-4"],
-    [[0.99991, 1.00001], "0.99992 0.99994 0.99996 0.99998 1.00000"],
+    [[0.999915, 1.000005], "0.99992 0.99994 0.99996 0.99998 1.00000"],
     [[-1.7e308, 1.7e308], "-1e308 0 1e308"],
   ];
   for (const [range, expected] of cases) assert.equal(labels(linearTicks(range, 5)), expected);

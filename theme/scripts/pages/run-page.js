@@ -3,6 +3,7 @@
 import { loadRun, siteUrl } from "../data/load.js";
 import { pageView } from "../data/view.js";
 import { button, copy, el, linkButton } from "../dom.js";
+import { startMedia } from "../media/run-media.js";
 import { loadBokeh } from "../plot/canvas.js";
 import { Plots, curveContent } from "../plot/plot.js";
 import { styleOf } from "../plot/scene.js";
@@ -21,6 +22,7 @@ export async function startRunPage(head) {
     for (const figure of figures) plots.add(figure, () => contentOf(figure, id));
   }
   addLinks(page, id, figures.length > 0);
+  startMedia(page, id);
   for (const table of page.querySelectorAll("table"))
     if (!table.closest(".sg-notes")) addTableTools(table);
   if (figures.length) addControls(page, await loadRun(id));

@@ -5,7 +5,7 @@ import { extent } from "../data/maths.js";
 /**
  * The mean of a curve's finite values within each of `count` stretches of a range. A mean stands
  * in the middle of its stretch, or at the curve's end if that comes first. A curve with no more
- * than two points a stretch is returned as it is.
+ * than one point a stretch is returned as it is.
  */
 export function stretchMeans(curve, [start, end], count) {
   const width = (end - start) / count;
@@ -18,7 +18,7 @@ export function stretchMeans(curve, [start, end], count) {
     sizes[stretch]++;
     points++;
   });
-  if (points <= 2 * count || !(width > 0)) return curve;
+  if (points <= count || !(width > 0)) return curve;
   const [first, last] = extent([curve.x]);
   const filled = [...sizes.keys()].filter((i) => sizes[i]);
   const middle = (i) => Math.min(Math.max(start + (i + 0.5) * width, first), last);

@@ -3,8 +3,6 @@
 import { el, fill } from "../dom.js";
 import { swatch } from "./legend.js";
 
-export { swatch };
-
 /** Shows readings, {x, y, title, rows, remarks}, over a plot's area. */
 export class Tooltip {
   #rule = el("div", { class: "sg-crosshair", hidden: true });
