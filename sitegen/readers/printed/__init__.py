@@ -1,6 +1,7 @@
 """Logs that a training printed: any lines with a step or an epoch and named numbers."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from sitegen.decode.console import Console
@@ -34,7 +35,7 @@ _OTHER_KIND = re.compile(
     r"(?:readme|change(?:s|log)|licen[sc]e|notes?|todo)(?:\..*)?|.*\.(?:jsonl?|ndjson|csv|tsv)",
     re.IGNORECASE,
 )
-_END = 16_384
+_SHORT = 4_096
 _JSON = re.compile(rb'\s*(?:\[\s*)?\{\s*"')
 
 
@@ -52,13 +53,26 @@ def _recognises(name: str, chunk: bytes) -> bool:
     if _OTHER_KIND.fullmatch(name) or _JSON.match(chunk) or not looks_like_log(chunk):
         return False
     try:
-        # Source code and settings come first and are slow to pass over, so the end is tried first.
-        tries = (chunk[-_END:].partition(b"\n")[2], chunk) if len(chunk) > 2 * _END else (chunk,)
-        return any(
-            is_training(part) for text in tries for part in read_printed(Console.of(text), [])
-        )
+        return any(map(is_training, read_printed(Console.of(_telling_lines(chunk)), [])))
     except Unreadable:
         return True  # reading it will tell the user which limit it passes
+
+
+def _telling_lines(chunk: bytes) -> bytes:
+    """The lines that recur with other numbers, or name an epoch.
+
+    The rest, such as source code and settings, would take most of the time and decide nothing.
+    """
+    if len(chunk) < _SHORT:
+        return chunk
+    lines, forms = chunk.split(b"\n"), chunk.translate(None, b"0123456789 -").split(b"\n")
+    spellings = Counter(dict(zip(map(bytes.strip, lines), forms, strict=True)).values())
+    kept = (
+        line
+        for line, form in zip(lines[:-1], forms, strict=False)
+        if spellings[form] > 1 or b"poch" in form or b"\r" in form[:-1]
+    )
+    return b"\n".join([*kept, lines[-1]])
 
 
 def is_training(part: Part) -> bool:

@@ -48,7 +48,7 @@ def _steps(
     # A bar may lag or lead by a step, but rows are logged at the multiples of an interval.
     steps, sources = max(fitting, key=lambda pair: np.gcd.reduce(pair[0][-20:][1:].astype(int)))
     pace = steps[-1] / epoch[paced][-1]
-    step = np.round(epoch * pace)
+    step: Floats = np.round(epoch * pace)
     if len(redrawn):
         middles = (redrawn[1:] + redrawn[:-1]) / 2
         sources = [*sources, redrawn[np.searchsorted(middles, step)]]
