@@ -138,6 +138,44 @@ class Revision:
 
 
 @dataclass(slots=True)
+class Benchmark:
+    """One score that evaluations of the run's checkpoints report, and how it was measured.
+
+    Its values are a series, or else are kept with their checkpoints where those have no step.
+    """
+
+    name: str  # `<task>/<metric>`, with a suffix where the run has it measured in several ways
+    task: str
+    metric: str
+    error: str = ""  # the name of its standard errors, if any are known
+    goal: Goal | None = None  # only what the tool declares
+    filter: str = ""  # how answers were taken from the model's text
+    shots: int | None = None
+    samples: int | None = None
+    partial: bool = False  # only some of the task's samples were used
+    suite: str = ""  # the task that sums up this one and others
+
+
+@dataclass(slots=True)
+class Stage:
+    """Another run in a chain, in which each run starts from a checkpoint of the one before."""
+
+    id: str
+    name: str
+    checkpoint: str = ""  # at which the chain leaves the earlier run; empty if that is not known
+
+
+@dataclass(slots=True)
+class Lineage:
+    """Where a run stands among the others of its site. No record keeps it."""
+
+    earlier: list[Stage] = field(default_factory=list)  # from the first to its parent
+    later: list[Stage] = field(default_factory=list)  # those that started from it
+    # The benchmarks of the checkpoint that it started from: value and standard error, by quantity.
+    start: dict[str, tuple[float, float | None]] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
 class LoggedMedia:
     """A picture, video, table of samples or histogram that a reader has seen, but not opened.
 
@@ -216,6 +254,8 @@ class Run:
     sources: list[SourceFile] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     earlier: list[Revision] = field(default_factory=list)
+    benchmarks: list[Benchmark] = field(default_factory=list)
+    lineage: Lineage | None = None
     albums: list[Album] = field(default_factory=list)
     attachments: list[Attachment] = field(default_factory=list)
     # How many of each kind were found, and are not in `albums` since `media` was not asked for.

@@ -36,6 +36,8 @@ ROLES: dict[type, dict[str, Role]] = {
         "sources": "nested",
         "problems": "nested",
         "earlier": "nested",
+        "benchmarks": "nested",
+        "lineage": "keep",  # it is made of masked runs, and never stored
         "albums": "nested",
         "attachments": "nested",
         "media_withheld": "keep",
@@ -83,6 +85,12 @@ ROLES: dict[type, dict[str, Role]] = {
         "parent": "id",
         "folder_titles": "text",
     },
+    model.Benchmark: {
+        **dict.fromkeys(("name", "task", "metric", "error", "filter", "suite"), "name"),
+        **dict.fromkeys(("goal", "shots", "samples", "partial"), "keep"),
+    },
+    model.Stage: dict.fromkeys(model.Stage.__slots__, "keep"),
+    model.Lineage: dict.fromkeys(model.Lineage.__slots__, "keep"),
     model.Album: {
         "kind": "keep",
         "name": "text",
