@@ -1,7 +1,7 @@
 // Turns a plot's traces and the reader's view into a scene: what to draw, in data coordinates.
 //
-// A trace is {key, label, color, dash, members: [series], leftOut: [series], t95}. With `t95` it
-// is a seed group, drawn as a mean. A colour is the name of a CSS variable. Legends highlight and
+// A trace is {key, label, color, dash, members: [series], leftOut: [series], isGroup}. A seed
+// group is drawn as a mean. A colour is the name of a CSS variable. Legends highlight and
 // hide by `key`. A line of a scene is thinned for drawing, and has all that was loaded in `points`.
 
 import { loadColumns } from "../data/load.js";
@@ -45,7 +45,7 @@ export function emptyScene(xLabel) {
 /** How many points beyond the overviews a scene of these traces needs. */
 export function pointsToLoad({ traces, stretches }, view) {
   return traces
-    .filter((trace) => trace.t95 || stretches || view.smoothing || view.get("zoom"))
+    .filter((trace) => trace.isGroup || stretches || view.smoothing || view.get("zoom"))
     .flatMap((trace) => trace.members)
     .reduce((sum, series) => sum + (series.full ? series.count : 0), 0);
 }
@@ -65,7 +65,7 @@ export async function curveScene(spec, view, everyPoint = false) {
   const { smoothing } = view;
   const legend = traces.map((trace) => {
     const key = trace.key ?? trace.row?.id ?? trace.label;
-    return { ...trace, key, hidden: view.all("hide").includes(key) };
+    return { isGroup: trace.t95, ...trace, key, hidden: view.all("hide").includes(key) };
   });
   const scene = {
     ...emptyScene(spec.xLabel ?? axis.label),
@@ -94,7 +94,7 @@ export async function curveScene(spec, view, everyPoint = false) {
       .filter(({ hidden }) => !hidden)
       .map(async (trace) => ({
         ...trace,
-        members: await Promise.all(trace.members.map((series) => load(series, trace.t95))),
+        members: await Promise.all(trace.members.map((series) => load(series, trace.isGroup))),
         leftOut: await Promise.all((trace.leftOut ?? []).map((series) => load(series, false))),
       })),
   );
@@ -102,10 +102,10 @@ export async function curveScene(spec, view, everyPoint = false) {
   const span = extent(curves.map(({ x }) => x));
   for (const trace of shown) {
     if (stretches) addStretches(scene, trace, zoom, zoom ?? span, stretches);
-    else (trace.t95 ? addGroup : addRun)(scene, trace, zoom);
+    else (trace.isGroup ? addGroup : addRun)(scene, trace, zoom);
   }
   if (stretches) scene.method.push(stretchNote(stretches, scene.bands.length > 0));
-  else if (shown.some(({ t95 }) => t95)) scene.method.push(BAND_NOTE);
+  else if (shown.some(({ isGroup }) => isGroup)) scene.method.push(BAND_NOTE);
   if (run && shown.length) addEvents(scene, run, shown, headline);
   if (smoothing && scene.lines.length)
     scene.notes.push(`Smoothed: moving average with weight ${smoothing}.`);
@@ -157,11 +157,7 @@ function addGroup(scene, trace, zoom) {
   addFaint(scene, trace, seeds, zoom);
   markNonFinite(scene, trace, [...members, ...leftOut], zoom);
   if (!members.length) return;
-  const meanOf = (curves) =>
-    band(
-      curves.map((curve) => within(curve, zoom)),
-      trace.t95,
-    );
+  const meanOf = (curves) => band(curves.map((curve) => within(curve, zoom)));
   const mean = meanOf(seeds.slice(0, members.length));
   addLine(scene, trace, {
     ...mean,
@@ -172,7 +168,7 @@ function addGroup(scene, trace, zoom) {
 }
 
 function addStretches(scene, trace, zoom, range, count) {
-  const { members, leftOut, t95 } = trace;
+  const { members, leftOut, isGroup } = trace;
   markNonFinite(scene, trace, [...members, ...leftOut], zoom);
   if (!members.length || !range) return;
   const meanOf = (weight) => {
@@ -180,12 +176,12 @@ function addStretches(scene, trace, zoom, range, count) {
       stretchMeans(within(smoothed(one, weight), zoom), range, count),
     );
     const averaged = curves.some((one) => one.averaged);
-    return { ...(t95 ? band(curves, t95) : curves[0]), averaged };
+    return { ...(isGroup ? band(curves) : curves[0]), averaged };
   };
   const mean = meanOf(scene.smoothing);
   const rounded = members.some((one) => one.rounded);
   addLine(scene, trace, { ...mean, rounded, raw: scene.smoothing ? meanOf(0).y : null });
-  if (t95) addBand(scene, trace, mean);
+  if (isGroup) addBand(scene, trace, mean);
 }
 
 function addLine(scene, { key, label, color, dash }, points) {
