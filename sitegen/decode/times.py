@@ -10,7 +10,7 @@ _EPOCH = datetime(1970, 1, 1)
 
 
 def iso_time(seconds: float, *, zone_known: bool = True) -> str | None:
-    """None for a time that no calendar holds."""
+    """Seconds as ISO 8601, or None for a time that no calendar holds."""
     try:
         text = (_EPOCH + timedelta(seconds=seconds)).isoformat(timespec="seconds")
     except (OverflowError, ValueError):

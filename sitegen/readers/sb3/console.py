@@ -12,10 +12,12 @@ _RULE_OR_ROW = re.compile(r"^(?:-{9}|\| ( *)([^|\n]*)\|([^|\n]*)\|)", re.MULTILI
 
 
 def is_console(head: bytes) -> bool:
+    """Whether these bytes hold a table that Stable-Baselines3 printed."""
     return b"| time/ " in head and bool(_STEP_ROW.search(head))
 
 
 def console_part(text: str) -> Part:
+    """The curves in the tables of console output."""
     part = progress_part(table_from_rows(_rows(text)), "console")
     part.precision, part.format = Precision.ROUNDED, "sb3"
     return part
