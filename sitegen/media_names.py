@@ -8,7 +8,7 @@ from dataclasses import replace
 from sitegen.model import Run
 
 FOLDER = "media"  # beside run.json
-FILE_NAME = re.compile(r"[0-9a-f]{20}\.(?:png|jpg|gif|webp|svg|mp4|webm|json)")
+FILE_NAME = re.compile(r"[0-9a-f]{20}\.(?:png|jpg|gif|webp|svg|mp4|webm|json|txt)")
 
 
 def content_name(content: bytes, ending: str) -> str:

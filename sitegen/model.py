@@ -216,6 +216,7 @@ class Album:
     items: list[MediaItem] = field(default_factory=list)
     left_out: int = 0  # how many more the budget had no room for
     steps_left_out: list[int] = field(default_factory=list)  # those with no item for that reason
+    budget: int | None = None  # the run's, in megabytes, where it left something out
 
 
 @dataclass(slots=True)

@@ -16,6 +16,7 @@ from sitegen.discovery.source import RECORD, Source
 from sitegen.discovery.walk import Skipped
 from sitegen.media_names import FILE_NAME, FOLDER
 from sitegen.model import MediaKind
+from sitegen.privacy.links import is_local, map_links, split_target
 from sitegen.readers.common.tree import File, Folder
 
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".svg")
@@ -39,11 +40,8 @@ _SAMPLES = re.compile(
 )
 _MLFLOW_STORES = ("mlruns", "mlartifacts")
 _DEEPEST = 6
-_LINK = re.compile(
-    r"""(?:\]\(|^ {0,3}\[[^\]\n]{1,200}\]:)[ \t]*(?:<([^>\n]+)>|((?:[^\n()"']|\([^\n()]*\))+))"""
-    r"""|\bsrc=["']([^"'\n]+)""",
-    re.MULTILINE,
-)
+_TEXTS = (".txt", ".csv", ".tsv", ".json", ".yaml", ".yml", ".toml", ".py", ".sh", ".tex", ".log")
+_MLFLOW_THUMBNAIL = "compressed.webp"
 
 
 def kind_of_file(name: str) -> MediaKind:
@@ -68,25 +66,36 @@ def attach_media(
             runs_in[folder] = 1
     for source in sources:
         own = homes[id(source)]
-        if RECORD in source.files:
-            stored = [file for home in own for file in _stored(home)]
-            source.watched += [_take(file, source) for file in stored]
-        else:
-            alone = [home for home in own if runs_in[home] == 1 or not source.run_key]
-            files = [file for home in alone for file in _below(home, runs_in, "")]
-            for file in dict.fromkeys([*files, *_artifacts(source, own)]):
-                if not wanted and file.name in file.folder.free:
-                    yield Skipped(file.path, "it is published only with --media")
-                source.media.append(_take(file, source))
-            if wanted:
-                source.watched += source.media
-                source.watched += [_take(file, source) for file in _of_wandb(source, by_path)]
         _attach_linked(source, by_path)
+        if RECORD in source.files:
+            source.watched += [_take(file, source) for home in own for file in _stored(home)]
+            continue
+        alone = [home for home in own if runs_in[home] == 1 or _is_own(home, source)]
+        files = [file for home in alone for file in _below(home, runs_in, "")]
+        for file in dict.fromkeys([*files, *_artifacts(source, by_path)]):
+            if not wanted and file.name in file.folder.free:
+                yield Skipped(file.path, "it is published only with --media")
+            name = _take(file, source)
+            if name not in source.linked.values() and not name.endswith(_MLFLOW_THUMBNAIL):
+                source.media.append(name)
+        if wanted:
+            source.watched += source.media
+            source.watched += [_take(file, source) for file in _of_wandb(source, by_path)]
 
 
 def _homes(source: Source, by_path: dict[str, Folder]) -> list[Folder]:
-    paths = (os.path.normpath(os.path.join(source.folder, one.folder)) for one in source.members)
-    return [by_path[path] for path in dict.fromkeys([source.folder, *paths]) if path in by_path]
+    """The run's folder, and those of its logs that lie elsewhere, but not around it."""
+    elsewhere = (one.folder for one in source.members if one.folder.strip("./") and not one.only)
+    return _folders(source, ["", *elsewhere], by_path)
+
+
+def _folders(source: Source, names: list[str], by_path: dict[str, Folder]) -> list[Folder]:
+    paths = dict.fromkeys(os.path.normpath(os.path.join(source.folder, name)) for name in names)
+    return [by_path[path] for path in paths if path in by_path]
+
+
+def _is_own(folder: Folder, source: Source) -> bool:
+    return not source.run_key and os.path.abspath(folder.path) == source.folder
 
 
 def _named_for_runs(
@@ -124,24 +133,21 @@ def _below(folder: Folder, runs_in: Counter[Folder], path: str) -> Iterator[File
             yield from _below(child, runs_in, f"{path}{name}/")
 
 
-def _artifacts(source: Source, homes: list[Folder]) -> Iterator[File]:
+def _artifacts(source: Source, by_path: dict[str, Folder]) -> Iterator[File]:
     """A database's runs keep their artifacts in folders that bear their ids."""
-    if "mlflow" not in source.files:
-        return
-    only = {member.only for member in source.members if "mlflow" in member.files}
-    stores = (home.children.get(name) for home in homes for name in _MLFLOW_STORES)
-    for run in (folder for store in stores if store for folder in store.walk(depth=2)):
-        is_own = "meta.yaml" not in run.names and ("" in only or run.name in only)
-        if is_own and "artifacts" in run.children:
-            yield from _below(run.children["artifacts"], Counter(), "artifacts/")
+    for member in (one for one in source.members if "mlflow" in one.files and one.key):
+        stores = _folders(source, [member.folder + name for name in _MLFLOW_STORES], by_path)
+        for run in (folder for store in stores for folder in store.walk(depth=2)):
+            is_own = "meta.yaml" not in run.names and member.only in ("", run.name)
+            if is_own and "artifacts" in run.children:
+                yield from _below(run.children["artifacts"], Counter(), "artifacts/")
 
 
 def _of_wandb(source: Source, by_path: dict[str, Folder]) -> Iterator[File]:
     """Its history names these files, which may arrive later than it does."""
-    for name in source.files.get("wandb", ()):
-        launch = os.path.dirname(os.path.normpath(os.path.join(source.folder, name)))
-        if media := by_path.get(os.path.join(launch, "files", "media")):
-            yield from (File(one, name) for one in media.walk() for name in sorted(one.names))
+    logs = (name for name in source.files.get("wandb", ()) if name.endswith(".wandb"))
+    for media in _folders(source, [f"{name}/../files/media" for name in logs], by_path):
+        yield from (File(one, name) for one in media.walk() for name in sorted(one.names))
 
 
 def _stored(record: Folder) -> list[File]:
@@ -155,15 +161,18 @@ def _attach_linked(source: Source, by_path: dict[str, Folder]) -> None:
     if not source.notes:
         return
     notes = Path(source.folder, source.notes)
+
+    def attach(link: str) -> str:
+        target = os.path.normpath(notes.parent / unquote(split_target(link)[0]))
+        folder, name = by_path.get(os.path.dirname(target)), os.path.basename(target)
+        can_be_shown = name.lower().endswith((*PICTURES, *VIDEOS, *_TEXTS))
+        if folder and name in folder.names and can_be_shown and is_local(link):
+            source.linked[link] = _take(File(folder, name), source)
+        return link
+
     with suppress(Unreadable, OSError):  # reading the run will say what is wrong
         fill(notes)
-        for match in _LINK.finditer(read_text(notes, 4 * MEGABYTE)):
-            link = match[match.lastindex or 0].strip()
-            target = unquote(re.split("[?#]", link)[0])
-            above, name = os.path.split(os.path.normpath(notes.parent / target))
-            folder = by_path.get(above)
-            if folder and name in folder.names and kind_of_file(name) != "samples":
-                source.linked[link] = _take(File(folder, name), source)
+        map_links(read_text(notes, 4 * MEGABYTE), attach)
     source.watched += source.linked.values()
 
 

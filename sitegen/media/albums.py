@@ -9,17 +9,20 @@ from pathlib import Path
 
 from sitegen.decode.limits import MEGABYTE
 from sitegen.decode.placeholders import fill
-from sitegen.decode.text import read_bytes
+from sitegen.decode.text import read_bytes, read_text
 from sitegen.discovery.media import kind_of_file
 from sitegen.media.budget import spend
 from sitegen.media.histograms import prepare_histogram
 from sitegen.media.pictures import Prepared, prepare_picture, prepare_video
 from sitegen.media.sample_files import by_step, read_rows
 from sitegen.media.samples import prepare_samples
+from sitegen.media_names import content_name
 from sitegen.model import Album, Attachment, LoggedMedia, MediaItem, Problem, Run
 from sitegen.readers.api import Files
 
 LARGEST_FILE = 50 * MEGABYTE  # git hosts warn of a larger one
+_LARGEST_TABLE = 1024 * MEGABYTE
+_LARGEST_TEXT = 4 * MEGABYTE
 _SMALLEST_COST = 4096  # what a file takes on a disk; it bounds how many a run has
 _COPIES = {"samples": 2}  # the page loads them from a script, which lies beside the record's file
 _STEPS_OF_SAMPLES = 8  # one step's table takes at most this part of the budget
@@ -29,22 +32,28 @@ _FAILURES_NAMED = 5
 class Filing:
     """Adds albums and attachments to a run. A file that cannot be opened becomes a problem."""
 
-    def __init__(self, run: Run, folder: Path, budget: int) -> None:
+    def __init__(self, run: Run, folder: Path, megabytes: int) -> None:
         self.run = run
         self._folder = folder
-        self._budget = self._room = budget
+        self._megabytes = megabytes
+        self._budget = self._room = megabytes * 10**6
+        self._full: set[str] = set()  # albums whose files unpack to more than is left
         self._failures: list[Problem] = []
         self._items: dict[int, MediaItem | None] = {}  # by the id of what was opened
 
     def add_attachments(self, linked: dict[str, str]) -> None:
         """Adds the files that the notes link to. The user chose them, so no budget applies."""
         for link, name in linked.items():
-            with self._catching(self._folder / name):
-                item, files = self._open(
-                    LoggedMedia(kind_of_file(name), "", None, self._folder / name)
-                )
-                self.run.media_files[item.file] = files[item.file]
-                self.run.attachments.append(Attachment(link, item.file))
+            with self._catching(path := self._folder / name):
+                if (kind := kind_of_file(name)) == "samples":
+                    fill(path)
+                    content = read_text(path, _LARGEST_TEXT).encode()
+                    file = content_name(content, "txt")
+                else:
+                    item, files = self._open(LoggedMedia(kind, "", None, path))
+                    file, content = item.file, files[item.file]
+                self.run.media_files[file] = content
+                self.run.attachments.append(Attachment(link, file))
 
     def add_histograms(self, logged: Sequence[LoggedMedia]) -> None:
         """Adds an album of one item for each name."""
@@ -69,7 +78,9 @@ class Filing:
             steps = {step for step in left_out if step is not None} - {one.step for one in items}
             if items or left_out:
                 kind, name, unit = own[0].kind, own[0].name, own[0].unit
-                self.run.albums.append(Album(kind, name, unit, items, len(left_out), sorted(steps)))
+                album = Album(kind, name, unit, items, len(left_out), sorted(steps))
+                album.budget = self._megabytes if left_out else None
+                self.run.albums.append(album)
 
     def finish(self) -> Run:
         """Returns the run, with a problem for each of the first few files that failed."""
@@ -86,32 +97,33 @@ class Filing:
         return [media]
 
     def _take(self, media: LoggedMedia) -> int:
-        """Files one item if there is room, judging by its size before anything is opened."""
-        copies = _COPIES.get(media.kind, 1)
-        if self._room < _SMALLEST_COST:
-            return 0
-        is_file = isinstance(media.content, Path)
+        """Files one item if there is room, and returns what it cost."""
+        self._items[id(media)] = None  # it stays so if it fails, or is an empty table
         with self._catching(media.content if isinstance(media.content, Path) else media.name):
-            self._items[id(media)] = None
-            size = os.path.getsize(str(media.content)) if is_file else media.size
-            if media.kind == "samples" and size <= max(self._budget, LARGEST_FILE):
-                size = min(size, self._table_bytes)
-            if size * copies > self._room or size > LARGEST_FILE:
-                del self._items[id(media)]
-                return 0
-            item, files = self._open(media)
-            new = [content for name, content in files.items() if name not in self.run.media_files]
-            cost = max(_SMALLEST_COST, copies * sum(map(len, new)))
-            if cost > self._room:
-                # Its file is smaller than what it unpacks to, and so will the next ones be.
-                self._room = 0 if media.kind == "samples" else self._room
-                del self._items[id(media)]
-            elif item.rows or media.kind != "samples":
-                self._room -= cost
-                self.run.media_files |= files
-                self._items[id(media)] = replace(item, step=media.step, caption=media.caption)
-                return cost
+            if self._may_fit(media):
+                item, files = self._open(media)
+                new = sum(len(files[name]) for name in files if name not in self.run.media_files)
+                cost = max(_SMALLEST_COST, _COPIES.get(media.kind, 1) * new)
+                if media.kind == "samples" and not item.rows:
+                    return 0
+                if cost <= self._room:
+                    self._room -= cost
+                    self.run.media_files |= files
+                    self._items[id(media)] = replace(item, step=media.step, caption=media.caption)
+                    return cost
+                self._full.add(media.name)
+            del self._items[id(media)]
         return 0
+
+    def _may_fit(self, media: LoggedMedia) -> bool:
+        """Judges by its size alone, since opening a remote file downloads it."""
+        if self._room < _SMALLEST_COST or media.name in self._full:
+            return False
+        size = os.path.getsize(media.content) if isinstance(media.content, Path) else media.size
+        if media.kind == "samples":  # of which only the first rows are kept
+            kept = min(size, self._table_bytes) * _COPIES["samples"]
+            return size <= _LARGEST_TABLE and kept <= self._room
+        return size <= min(self._room, LARGEST_FILE)
 
     @property
     def _table_bytes(self) -> int:

@@ -1,12 +1,14 @@
 """Gives a run that has just been read the media that are to be published with it."""
 
+import os
 from collections import Counter
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from sitegen.analysis.analyse import analyse
 from sitegen.assembly.labels import with_defaults
+from sitegen.discovery.media import kind_of_file
 from sitegen.discovery.source import RECORD, Source
 from sitegen.media.albums import Filing
 from sitegen.media.layouts import media_in
@@ -28,27 +30,29 @@ def with_media(run: Run, path: str, source: Source, settings: Settings) -> Run:
         run.attachments = [one for one in run.attachments if one.link not in linked]
         run = load_media(run, folder)
     key = f"/{path.rpartition('/')[2]}/"
-    logged = _joined(
-        run.logged_media,
-        list(media_in(folder, [name for name in source.media if is_own or key in name])),
-    )
-    if not logged and not linked:
+    logged, names = _each_once(run, folder, [one for one in source.media if is_own or key in one])
+    if not (logged or names or linked):
         return run
-    filing = Filing(replace(run, logged_media=[]), folder, int(settings.media_budget * 10**6))
+    filing = Filing(replace(run, logged_media=[]), folder, settings.media_budget)
     filing.add_attachments(linked)
     filing.add_histograms([media for media in logged if media.kind == "histogram"])
     private = [media for media in logged if media.kind != "histogram"]
     if settings.media:
-        filing.add_albums(private, cache(lambda unit: _best_steps(run, settings, unit)))
-    elif private:
-        filing.run.media_withheld = dict(sorted(Counter(media.kind for media in private).items()))
+        best_steps = cache(partial(_best_steps, run, settings))
+        filing.add_albums([*private, *media_in(folder, names)], best_steps)
+    elif kinds := [*(media.kind for media in private), *map(kind_of_file, names)]:
+        filing.run.media_withheld = dict(sorted(Counter(kinds).items()))
     return filing.finish()
 
 
-def _joined(tracked: list[LoggedMedia], files: list[LoggedMedia]) -> list[LoggedMedia]:
-    """TRL writes its completions to files, and sends a poorer copy to each tracker."""
-    in_files = {media.name for media in files if media.kind == "samples"}
-    return [one for one in tracked if one.kind != "samples" or one.name not in in_files] + files
+def _each_once(run: Run, folder: Path, names: list[str]) -> tuple[list[LoggedMedia], list[str]]:
+    """What the logs hold or name, and the other files. TRL sends trackers a copy of its samples."""
+    tables = [name for name in names if kind_of_file(name) == "samples"]
+    copied = {("samples", media.name) for media in media_in(folder, tables)}
+    logged = [media for media in run.logged_media if (media.kind, media.name) not in copied]
+    if named := {str(media.content) for media in logged if isinstance(media.content, Path)}:
+        names = [name for name in names if os.path.normpath(folder / name) not in named]
+    return logged, names
 
 
 def _withheld(run: Run) -> Run:

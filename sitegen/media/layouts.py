@@ -25,15 +25,14 @@ _UNITS = {"epoch": "epoch", "iter": "iteration", "iteration": "iteration"}
 def media_in(folder: Path, names: list[str]) -> Iterator[LoggedMedia]:
     """Describes the files of `Source.media`, and opens none."""
     for name in names:
-        if not name.endswith("compressed.webp"):  # MLflow's thumbnail
-            media = LoggedMedia(kind_of_file(name), "", None, folder / name)
-            path = _MLFLOW_RUN.sub("", name, 1)
-            above, stem = posixpath.split(posixpath.splitext(path)[0])
-            if above.startswith("../"):  # the folder bears the run's name, and lies elsewhere
-                above = above.lstrip("./").replace(f"/{folder.name}", "")
-            (_describe_samples if media.kind == "samples" else _describe)(media, above, stem)
-            media.name = re.sub("/+", "/", media.name).strip("/-_ ") or f"{media.kind}s"
-            yield media
+        media = LoggedMedia(kind_of_file(name), "", None, folder / name)
+        path = _MLFLOW_RUN.sub("", name, 1)
+        above, stem = posixpath.split(posixpath.splitext(path)[0])
+        if above.startswith("../"):  # the folder bears the run's name, and lies elsewhere
+            above = above.lstrip("./").replace(f"/{folder.name}", "")
+        (_describe_samples if media.kind == "samples" else _describe)(media, above, stem)
+        media.name = re.sub("/+", "/", media.name).strip("/-_ ") or f"{media.kind}s"
+        yield media
 
 
 def _describe_samples(media: LoggedMedia, above: str, stem: str) -> None:

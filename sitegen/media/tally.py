@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from sitegen.analysis.formatting import count_phrase, listing
+from sitegen.analysis.formatting import count_phrase, listing, size
+from sitegen.discovery.media import kind_of_file
 from sitegen.model import Run
 from sitegen.settings import Settings
 
 NOUNS = {"picture": "picture", "video": "video", "samples": "sample table"}
+_MOST_OF_PAGES = 500 * 10**6  # samples are on a site twice
 NOT_LOOKED_INSIDE = "Nobody has looked inside the pictures and videos"
 
 
@@ -25,19 +27,24 @@ class MediaTally:
     published: dict[str, int]
     over_budget: dict[str, int]
     withheld: dict[str, int]
+    size: int  # the bytes of the record's media files
+
+    @property
+    def has_pictures(self) -> bool:
+        """Whether anything is published that masking cannot read."""
+        return any(map(self.published.get, ("picture", "video")))
 
     @classmethod
     def of(cls, run: Run) -> "MediaTally":
         """Counts the run's albums, and the pictures and videos in its notes."""
-        published = Counter(
-            "video" if one.file.endswith((".mp4", ".webm")) else "picture"
-            for one in run.attachments
-        )
+        linked = (one.file for one in run.attachments if not one.file.endswith(".txt"))
+        published = Counter[str](map(kind_of_file, linked))
         over_budget: Counter[str] = Counter()
         for album in run.albums:
             published[album.kind] += len(album.items)
             over_budget[album.kind] += album.left_out
-        return cls(dict(published), dict(over_budget), run.media_withheld)
+        total = sum(map(len, run.media_files.values()))
+        return cls(dict(published), dict(over_budget), run.media_withheld, total)
 
 
 def media_remark(tallies: Iterable[MediaTally], settings: Settings) -> str:
@@ -52,8 +59,11 @@ def media_remark(tallies: Iterable[MediaTally], settings: Settings) -> str:
         remarks.append(f"with {shown}")
     if rest := counted_media(over_budget):
         remarks.append(f"{rest} left out by --media-budget")
+    if (total := sum(one.size for one in tallies)) > _MOST_OF_PAGES:
+        advice = "and GitHub Pages serves at most 1 GB, so lower --media-budget"
+        remarks.append(f"the media take {size(total)}, {advice}")
     if found := counted_media(withheld):
         remarks.append(f"{found} found, which --media would publish")
-    if settings.anonymous and (published["picture"] or published["video"]):
+    if settings.anonymous and any(one.has_pictures for one in tallies):
         remarks.append(NOT_LOOKED_INSIDE.lower())
     return "; ".join(remarks)

@@ -132,12 +132,17 @@ class _Document:
             return fence[0]
 
         def mask(block: dict[str, Any]) -> dict[str, Any]:
-            ways = {"runs": self.site.id, "id": self.site.id, "title": self.prose}
+            ways: dict[str, Callable[[str], str]] = {
+                **dict.fromkeys(("runs", "include", "exclude", "id"), self.site.id),
+                **dict.fromkeys(("title", "xlabel", "ylabel"), self.prose),
+                "pin": str,
+            }
             return {key: _map_texts(block[key], ways.get(key, self.site.metric)) for key in block}
 
-        body = re.sub(f"(?m)^{re.escape(fence['indent'])}", "", fence["body"])
+        indent = re.sub(r"[^\t>]", " ", fence["indent"])  # a list's mark is on the first line only
+        body = re.sub(f"(?m)^{re.escape(indent)}", "", fence["body"])
         masked = self.yaml(body, yaml.BaseLoader, mask)
-        masked = fence["body"] if masked == body else textwrap.indent(masked, fence["indent"])
+        masked = fence["body"] if masked == body else textwrap.indent(masked, indent)
         return self.hold(fence[0].replace(fence["body"], masked, 1))
 
     def yaml(self, text: str, loader: Any, mask: Callable[[dict[str, Any]], Any]) -> str:

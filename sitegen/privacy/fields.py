@@ -98,6 +98,7 @@ ROLES: dict[type, dict[str, Role]] = {
         "items": "nested",
         "left_out": "keep",
         "steps_left_out": "keep",
+        "budget": "keep",
     },
     model.MediaItem: {
         "file": "keep",

@@ -6,7 +6,7 @@ from collections.abc import Callable
 FRONT_MATTER = re.compile(r"\A---[ \t]*\r?\n(?P<yaml>.*?\n)(?:---|\.\.\.)[ \t]*\r?\n", re.DOTALL)
 # A fence may stand in a list or a quote. One that is not closed runs to the end of the page.
 FENCE = re.compile(
-    r"^(?P<indent>[ \t>]*+)(?P<fence>`{3,}+|~{3,}+) *(?P<language>[^\n`]*)\n"
+    r"^(?P<indent>(?:[ \t>]|[-*+:] |\d+[.)] )*+)(?P<fence>`{3,}+|~{3,}+) *(?P<language>[^\n`]*)\n"
     r"(?P<body>(?s:.*?))(?:^[ \t>]*+(?P=fence)[`~]*[ \r]*$|\Z)",
     re.MULTILINE,
 )

@@ -1,7 +1,8 @@
-"""Masks the text inside a run's media files: its tables of samples, and its SVG drawings."""
+"""Masks the text inside a run's media files: tables of samples, SVG drawings and linked text."""
 
+import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import msgspec
@@ -16,11 +17,13 @@ from sitegen.privacy.words import MASK, Words
 
 Text = Callable[[str], str]
 
+_ESCAPED = re.compile(r'\\(["\\])')  # as JSON spells a quote or a backslash in a password
+
 
 def text_files(run: Run) -> list[str]:
     """Lists the run's media files that hold text."""
     tables = (item.file for one in run.albums if one.kind == "samples" for item in one.items)
-    names = {*tables, *(name for name in run.media_files if name.endswith(".svg"))}
+    names = {*tables, *(name for name in run.media_files if name.endswith((".svg", ".txt")))}
     return sorted(names & run.media_files.keys())
 
 
@@ -37,20 +40,32 @@ def mask_media_shapes(run: Run, for_review: bool) -> tuple[Run, Scan]:
     return _masked(run, dict.fromkeys(text_files(run), mask)), scan
 
 
-def mask_media_words(run: Run, words: Words) -> Run:
+def mask_media_words(run: Run, words: Words, salted: Text = str) -> Run:
     """Masks these names and secrets. Most files hold none of them, and are not parsed."""
-    present = {name: words.within(run.media_files[name].decode()) for name in text_files(run)}
-    return _masked(run, {name: cache(own.mask) for name, own in present.items() if own})
+    masks: dict[str, Text] = {}
+    for name in text_files(run):
+        text = _ESCAPED.sub(r"\1", run.media_files[name].decode())
+        if (present := words.within(text)) or salted(text) != text:
+            masks[name] = cache(partial(_without, present, salted))
+    return _masked(run, masks)
+
+
+def _without(words: Words, salted: Text, text: str) -> str:
+    return words.mask(salted(text))
 
 
 def _masked(run: Run, masks: dict[str, Text]) -> Run:
-    changed = {}
-    for name, mask in masks.items():
-        content = run.media_files[name]
-        masked = inert_svg(content, mask) if name.endswith(".svg") else _table(content, mask)
-        if masked != content:
-            changed[name] = masked
+    by_ending = {"svg": inert_svg, "json": _table, "txt": _plain}
+    masked = {
+        name: by_ending[name.partition(".")[2]](run.media_files[name], mask)
+        for name, mask in masks.items()
+    }
+    changed = {name: new for name, new in masked.items() if new != run.media_files[name]}
     return with_contents(run, changed) if changed else run
+
+
+def _plain(content: bytes, mask: Text) -> bytes:
+    return mask(content.decode()).encode()
 
 
 def _table(content: bytes, mask: Text) -> bytes:

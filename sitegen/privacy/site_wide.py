@@ -60,7 +60,7 @@ class SiteMask:
         masked = rewrite(run, Masks(self.without_names, self.without_names, name, self.id))
         if not self.settings.anonymous:
             masked.labels.path = run.labels.path
-        return mask_media_words(masked, self.words)
+        return mask_media_words(masked, self.words, self._salted)
 
     def id(self, text: str) -> str:
         """Masks an id, a glob of ids or a file's path in the site, so that each still matches."""

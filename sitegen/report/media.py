@@ -8,8 +8,8 @@ from markupsafe import Markup
 
 from sitegen.analysis.analyse import Analysis
 from sitegen.analysis.formatting import count_phrase, number
-from sitegen.media.tally import NOT_LOOKED_INSIDE, NOUNS, counted_media
-from sitegen.model import Album, Run
+from sitegen.media.tally import NOT_LOOKED_INSIDE, NOUNS, MediaTally, counted_media
+from sitegen.model import Album
 from sitegen.report.scripts import data_script
 from sitegen.report.templating import template
 
@@ -43,15 +43,9 @@ def media_sections(analysis: Analysis) -> MediaSections:
         sections={title: own for title, own in sections.items() if own},
         left_out=_left_out,
         withheld=counted_media(run.media_withheld),
-        caution=settings.anonymous and _shows_pictures(run) and NOT_LOOKED_INSIDE,
+        caution=settings.anonymous and MediaTally.of(run).has_pictures and NOT_LOOKED_INSIDE,
     )
     return MediaSections(Markup(markdown), _scripts(analysis, albums) if albums else {})
-
-
-def _shows_pictures(run: Run) -> bool:
-    """Tells whether anything is published of the run that masking cannot read."""
-    kinds = {album.kind for album in run.albums if album.items}
-    return bool(run.attachments or kinds & {"picture", "video"})
 
 
 def media_albums(analysis: Analysis) -> list[Album]:
@@ -81,7 +75,8 @@ def _left_out(album: Album) -> str:
     said = []
     if album.left_out:
         whole = count_phrase(len(album.items) + album.left_out, NOUNS[album.kind])
-        said.append(f"The run's media budget holds {number(len(album.items))} of {whole}.")
+        kept = number(len(album.items))
+        said.append(f"The run's media budget of {album.budget} MB holds {kept} of {whole}.")
     if steps := album.steps_left_out:
         said.append(f"Left out: {count_phrase(len(steps), album.unit)}")
         said[-1] += f" from {steps[0]:,} to {steps[-1]:,}." if steps[1:] else f", {steps[0]:,}."

@@ -56,7 +56,7 @@ class _FitIntoPage(Treeprocessor):
 
     def _show(self, element: Element) -> None:
         source, alt = element.get("src", ""), element.get("alt", "")
-        if file := self.files.get(source):
+        if (file := self.files.get(source)) and not file.endswith(".txt"):
             element.set("src", file)
             if file.endswith((".mp4", ".webm")):
                 element.tag = "video"

@@ -127,7 +127,8 @@ def _merged(stored: Album, new: Album, files: dict[str, bytes]) -> Album:
     return replace(
         new,
         items=sorted(kept + new.items, key=lambda item: item.step or 0),
-        left_out=new.left_out + len(gone) if new.left_out or not kept else stored.left_out,
+        left_out=new.left_out + len(gone),
+        budget=new.budget or stored.budget,
         steps_left_out=sorted(gone + new.steps_left_out),
     )
 

@@ -8,7 +8,7 @@ import { atStep, showingFailure, stepsOf } from "./albums.js";
 const A_PAGE = 10;
 const PROMPT = /^(prompts?|inputs?|quer(y|ies)|questions?|instructions?|source)$/i;
 const SHORT = 24; // a column of such texts is shown beside the numbers
-const FOLDED = 700; // a longer text opens on a click
+const FOLDED = 700; // so much is shown of a much longer text, which opens on a click
 
 /** The samples of these steps. Each has its step and its cells by column. */
 async function loadSamples(album, steps) {
@@ -208,7 +208,7 @@ function passage(name, cell) {
 }
 
 function foldable(text) {
-  if (text.length <= FOLDED) return el("p", {}, text);
+  if (text.length <= 1.5 * FOLDED) return el("p", {}, text);
   // The end holds the question of a few-shot prompt, and the answer of a completion.
   const node = el("p", {}, text.slice(0, FOLDED / 2));
   const hidden = `… ${counted(text.length - FOLDED, "more character")} …`;
