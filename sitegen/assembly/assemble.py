@@ -30,6 +30,8 @@ def assemble(parts: Sequence[Part], claimed_formats: Sequence[str]) -> Run:
     for part in parts:
         part.series = tidy(part.series)
         logs[part.format, part.log].append(part)
+    for log in (log for log in logs.values() if len(log) > 1):
+        _keep_stepless_apart(log)
     clock, origin = align_clocks(list(logs.values()))
     with_points = ([part for part in log if part.series] for log in logs.values())
     attempts, ordered = merge_logs([split_attempts(log) for log in with_points if log])
@@ -62,6 +64,16 @@ def _respell_capitals(parts: Sequence[Part]) -> None:
         usual = {name.upper(): name for part in parts for name in part.series if not name.isupper()}
         for part in in_capitals:
             part.series = {usual.get(name, name): points for name, points in part.series.items()}
+
+
+def _keep_stepless_apart(log: Sequence[Part]) -> None:
+    """A series has steps for all its points or for none, even where launches differ in that."""
+    stepped = {name for part in log for name, one in part.series.items() if one.step is not None}
+    for part in log:
+        part.series = {
+            name + NO_STEP if points.step is None and name in stepped else name: points
+            for name, points in part.series.items()
+        }
 
 
 def _number_attempts(attempts: list[Attempt]) -> dict[str, Series]:

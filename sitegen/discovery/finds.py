@@ -18,7 +18,7 @@ _LOG = re.compile(
     r"|(?:state|history|metrics|scalars|result|progress|log|summary)\.json$"
 )
 _CONSOLE = re.compile(r"\.(?:txt|text|log|out|err|stdout|stderr|[oe]?\d+)$", re.IGNORECASE)
-_LOGS_GLIMPSED = 4
+_LOGS_GLIMPSED, _SMALL_LOGS_GLIMPSED, _SMALL_LOG = 4, 64, 4096
 
 
 @dataclass(eq=False)
@@ -80,6 +80,11 @@ class Find:
         ]
         return dict(sorted(((file, file.size()) for file in files), key=lambda pair: -pair[1]))
 
+    @property
+    def kinds_of_log(self) -> set[str]:
+        """The endings of its logs' names."""
+        return {"events" if "tfevents" in f.name else f.name.rpartition(".")[2] for f in self.logs}
+
     @cached_property
     def glimpse(self) -> Glimpse:
         """How the curves in its largest logs begin and end. Checkpoints repeat one file name."""
@@ -87,7 +92,9 @@ class Find:
         for find in self.everyone():
             for file, size in find.logs.items():
                 distinct.setdefault(file.name, (file, size))
-        return glimpse(list(distinct.values())[:_LOGS_GLIMPSED])
+        logs = list(distinct.values())
+        small = [log for log in logs[_LOGS_GLIMPSED:] if log[1] <= _SMALL_LOG]
+        return glimpse(logs[:_LOGS_GLIMPSED] + small[-_SMALL_LOGS_GLIMPSED:])
 
     def everyone(self) -> list[Find]:
         """This find and all that have been joined to it."""

@@ -13,16 +13,29 @@ from sitegen.decode.table import number
 from sitegen.decode.text import Unreadable, clean_console, decode
 from sitegen.readers.api import Files
 from sitegen.readers.common.tree import File
-from sitegen.readers.printed.captured import console_parts
+from sitegen.readers.sb3.episodes import read_evaluations
 
 Values = dict[str, list[float]]
 _Pairs = Iterable[tuple[str, float | None]]
 
 _WINDOW = 32_768
 _WANDB_WINDOW = 8 * _WINDOW  # settings, console lines and system metrics lie among the rows
+_LARGEST_ARCHIVE = 2**20
+# Schedules, counters and speeds are alike in all the runs of a sweep, so they prove nothing.
+MEASURED = re.compile(
+    r"loss|acc|rew|return|score|err|perplex|ppl|norm|f1|auc|map|iou|dice|mse|mae|bleu|psnr|fid"
+    r"|kl|nll|elbo|entropy|precision|recall|bpb|top.?\d|wer|^(?:train|val|test)$",
+    re.IGNORECASE,
+)
+_PRINTS_A_RESULT = re.compile(r"(?:loss|acc|rew|return|score|train|val|epoch).{0,20}\d\.\d").search
+_LINES, _LONGEST_LINE = 300, 2000
 _CONSOLE_WINDOWS = 16  # how far other output is followed from either end
 _NUMBER = r"-?\d[\d.]*(?:[eE][-+]?\d+)?"
 _JSON_VALUE = re.compile(rf'"([^"\n]+)": ?(?:({_NUMBER})|\[([-+\d.eE,\s]+))')
+_PRINTED_VALUE = re.compile(
+    r"\b((?:(?:train|val|test|eval)[a-z]* )?[a-z][\w/@-]*+)[ :='\"|\[(]+(?:np\.\w+\()?"
+    rf"({_NUMBER})"
+)
 _JSON_START = re.compile(r'\s*[\[{]\s*["{]')
 _EVENT_VALUE = re.compile(
     rb'\n.\n.([ -~]+?)(?:\x15|B.\x08\x01\x12\x00["*]\x04)(....)', re.DOTALL
@@ -53,12 +66,18 @@ class Glimpse:
 def glimpse(logs: Iterable[tuple[File, int]]) -> Glimpse:
     """Looks at both ends of each log, which is given with its size."""
     seen = Glimpse()
-    for file, size in logs:
+    launches: Values = defaultdict(list)
+    for file, size in sorted(logs, key=lambda log: log[0].name):
         with suppress(Unreadable, ValueError):
             opening, ending = _ends(file, size)
             seen.whole &= opening is ending
-            names = dict.fromkeys([*opening, *ending])
-            seen.curves += [Curve(n, opening.get(n, []), ending.get(n, [])) for n in names]
+            for name in dict.fromkeys([*opening, *ending]):
+                if opening is ending and "tfevents" in file.name:  # each may hold a single point
+                    launches[name] += opening[name]
+                else:
+                    ends = opening.get(name, []), ending.get(name, [])
+                    seen.curves.append(Curve(_name(name), *ends))
+    seen.curves += [Curve(name, values, values) for name, values in launches.items()]
     return seen
 
 
@@ -71,7 +90,7 @@ def _ends(file: File, size: int) -> tuple[Values, Values]:
     elif file.name.endswith(".wandb"):
         scan = _wandb_pairs
     elif file.name.endswith(".npz"):
-        return ({},) * 2
+        return (_evaluations(file) if size <= _LARGEST_ARCHIVE else {},) * 2
     elif _JSON_START.match(decode(head[:200])):
         scan = _json_pairs
     elif file.name.lower().endswith((".csv", ".tsv")):
@@ -88,6 +107,12 @@ def _gathered(pairs: _Pairs) -> Values:
         if value is not None and value == value and values[name][-1:] != [value]:
             values[name].append(value)
     return values
+
+
+def _evaluations(file: File) -> Values:
+    """An archive cannot be read in part, so only a small one is looked at."""
+    series = read_evaluations(Files(Path(file.folder.path), []), file.name).series
+    return _gathered((name, value) for name, one in series.items() for value in one.value.tolist())
 
 
 def _event_pairs(data: bytes) -> _Pairs:
@@ -125,17 +150,29 @@ def _table_ends(head: bytes, tail: bytes) -> tuple[Values, Values]:
 
 
 def _printed_ends(file: File, size: int) -> tuple[Values, Values]:
-    def first_with_curves(offsets: range, window: int) -> Values:
+    def first_with_curves(offsets: range, window: int, lines: slice) -> Values:
         for offset in offsets[:_CONSOLE_WINDOWS]:
-            text = clean_console(file.lines(window, max(0, offset))).decode()
-            parts = console_parts(text, Files(Path(file.folder.path), []), file.name)
-            series = (pair for part in parts for pair in part.series.items())
-            if found := _gathered((name, x) for name, one in series for x in one.value.tolist()):
-                return found
+            text = clean_console(file.lines(window, max(0, offset))).decode().lower()
+            rows = [line for line in text.split("\n") if "." in line and _PRINTS_A_RESULT(line)]
+            values = _gathered(pair for line in rows[lines] for pair in _printed_pairs(line))
+            if any(len(own) > 2 and MEASURED.search(_name(key)) for key, own in values.items()):
+                return values
         return {}
 
-    if size <= 4 * _WINDOW:
-        return (first_with_curves(range(1), size),) * 2
+    if size <= 2 * _WINDOW:
+        return (first_with_curves(range(1), size, slice(None)),) * 2
     window = 2 * _WINDOW  # they overlap, so that one holds more than a row or two
-    opening = first_with_curves(range(0, size, _WINDOW), window)
-    return opening, first_with_curves(range(size - window, -_WINDOW, -_WINDOW), window)
+    forwards, backwards = range(0, size, _WINDOW), range(size - window, -_WINDOW, -_WINDOW)
+    opening = first_with_curves(forwards, window, slice(_LINES))
+    return opening, first_with_curves(backwards, window, slice(-_LINES, None))
+
+
+def _printed_pairs(line: str) -> _Pairs:
+    """Each named number. The line's other names tell a validation's `loss` from a training's."""
+    pairs = _PRINTED_VALUE.findall(line[:_LONGEST_LINE])
+    kind = " ".join(name for name, _ in pairs)
+    return ((f"{name}\n{kind}", number(cell.rstrip("."))) for name, cell in pairs)
+
+
+def _name(key: str) -> str:
+    return key.partition("\n")[0]

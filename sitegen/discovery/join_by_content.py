@@ -7,7 +7,7 @@ from functools import cache
 
 from sitegen.discovery.finds import Find
 from sitegen.discovery.glimpses import Curve
-from sitegen.discovery.names import home_of, in_order, is_within, parts_of
+from sitegen.discovery.names import home_of, in_order, is_project, is_within, parts_of
 from sitegen.discovery.repeats import CurveIndex, measured, shares_ending
 from sitegen.readers.common.table_sniffing import is_axis
 from sitegen.readers.common.tree import File, Folder
@@ -23,6 +23,8 @@ _JOB_OUTPUT = re.compile(r"slurm|\.(?:out|err|[oe]\d+)$")
 _SMALLEST_COPY = 100  # bytes; smaller logs may be equal by chance
 _COMPARED_BYTES = 4096
 _MOST_NEIGHBOURS = 50
+_MOST_PRINTED_HOSTS = 200
+_DEEPEST = 1_000
 
 
 def join_copies(finds: list[Find]) -> None:
@@ -124,24 +126,48 @@ def join_repeats(finds: list[Find]) -> Iterator[tuple[Find, list[Find]]]:
         for levels in range(len(parts_of(find.folder)) + 1):
             below[find.folder.up(levels)].append(find)
 
+    with_untracked = {
+        top for top, own in below.items() if not all(f.is_tracked or f.is_printed for f in own)
+    }
+
     @cache
-    def hosts_for(top: Folder, printed_in: Folder | None) -> tuple[list[Find], CurveIndex]:
-        if printed_in:
-            hosts = [f for f in below[top] if not f.is_printed or f.folder is not printed_in]
-        else:
-            hosts = [f for f in below[top] if not f.is_printed and not f.is_tracked]
+    def hosts_for(top: Folder, job_in: Folder | None = None) -> tuple[list[Find], CurveIndex]:
+        """A job's output may also repeat the log that its script printed to a file near it."""
+        hosts = [one for one in below[top] if not one.is_printed]
+        if job_in:
+            printed = [one for one in below[job_in] if one.is_printed and not _is_job(one)]
+            hosts += printed if len(printed) <= _MOST_PRINTED_HOSTS else []
         return hosts, CurveIndex([host.glimpse for host in hosts])
 
     for home, neighbours in by_folder.items():
         _join_second_files([find for find in neighbours if not find.is_printed])
-        for find in (find for find in neighbours if find.is_printed or find.is_tracked):
-            top = home.up(1_000) if find.is_printed and _JOB_OUTPUT.search(find.key) else home
-            hosts, index = hosts_for(top, find.folder if find.is_printed else None)
-            if hosts and (repeated := _repeated(find, hosts, index)):
+        for find in (find for find in neighbours if not find.host):
+            if _is_written_over(find, home):
+                if any(one.kinds_of_log.isdisjoint(find.kinds_of_log) for one in below[home]):
+                    _join_its_last_run(find, *hosts_for(home))
+            elif find.is_printed or (find.is_tracked and home in with_untracked):
+                hosts, index = hosts_for(*((home.up(_DEEPEST), home) if _is_job(find) else (home,)))
+                repeated = _repeated(find, hosts, index) if hosts else []
                 if len(repeated) == 1:
                     repeated[0].join(find)
-                elif find.is_printed:
+                elif repeated and find.is_printed:
                     yield find, repeated
+
+
+def _is_job(find: Find) -> bool:
+    return find.is_printed and bool(_JOB_OUTPUT.search(find.key))
+
+
+def _is_written_over(find: Find, home: Folder) -> bool:
+    """Whether it is in a project's nameless folder, such as `logs/`, that every launch writes."""
+    is_output = find.is_trainers and not find.kind.scatters_logs
+    return not (find.key or is_output or find.folder is home) and is_project(home)
+
+
+def _join_its_last_run(find: Find, hosts: list[Find], index: CurveIndex) -> None:
+    for at, _ in (index.with_opening(find.glimpse) & index.with_ending(find.glimpse)).most_common():
+        if hosts[at].kinds_of_log.isdisjoint(find.kinds_of_log):
+            hosts[at].join(find)
 
 
 def _repeated(find: Find, hosts: list[Find], index: CurveIndex) -> list[Find]:
@@ -150,7 +176,8 @@ def _repeated(find: Find, hosts: list[Find], index: CurveIndex) -> list[Find]:
 
     def best(counts: Counter[int]) -> list[Find]:
         ranked = sorted(counts, key=lambda at: (-ended[at] - opened[at], len(hosts[at].guests)))
-        return [hosts[at] for at in ranked if find not in hosts[at].lineage()]
+        others = (hosts[at] for at in ranked if find not in hosts[at].lineage())
+        return [host for host in others if not (host.is_tracked and find.is_tracked)]
 
     by_opening, by_ending = best(opened), best(ended)
     if by_ending:

@@ -127,7 +127,7 @@ def _are_rivals(one: Find, other: Find) -> bool:
     if not (one.is_loose or other.is_loose) and one.is_trainers and not one.kind.scatters_logs:
         return True
     if not one.glimpse.curves or not other.glimpse.curves:
-        return not _endings(one).isdisjoint(_endings(other))
+        return not one.kinds_of_log.isdisjoint(other.kinds_of_log)
     theirs = {curve.name: curve for curve in other.glimpse.curves if not is_axis(curve.name)}
     shared = [(curve, theirs[curve.name]) for curve in one.glimpse.curves if curve.name in theirs]
     if shared and (one.is_loose or other.is_loose) and all(_agree(*pair) for pair in shared):
@@ -151,10 +151,6 @@ def _contradict(one: Find, other: Find) -> bool:
 def _agree(one: Curve, other: Curve) -> bool:
     ends = [np.array(curve.opening[:3] + curve.ending[-1:]) for curve in (one, other)]
     return len(ends[0]) == len(ends[1]) and bool(same_value(ends[0], ends[1], True).all())
-
-
-def _endings(find: Find) -> set[str]:
-    return {"events" if "tfevents" in f.name else f.name.rpartition(".")[2] for f in find.logs}
 
 
 def _split(find: Find, top: Folder) -> str:

@@ -1,20 +1,13 @@
 """Finds which logs hold a stretch of another log's curve, whatever each calls it."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from sitegen.discovery.glimpses import Curve, Glimpse
+from sitegen.discovery.glimpses import MEASURED, Curve, Glimpse
 from sitegen.readers.common.rounding import rounding_error
 
-# Schedules, counters and speeds are alike in all the runs of a sweep, so they prove nothing.
-_MEASURED = re.compile(
-    r"loss|acc|rew|return|score|err|perplex|ppl|norm|f1|auc|map|iou|dice|mse|mae|bleu|psnr|fid"
-    r"|kl|nll|elbo|entropy|precision|recall|bpb|top.?\d|wer",
-    re.IGNORECASE,
-)
 _COMPARED = 8  # values in a row
 _CURVES_COMPARED = 12
 _DIGITS_OF_PROOF = 4.5  # how many digits of agreement chance does not give
@@ -23,7 +16,7 @@ _STRIDES = (1, 2, 4, 5, 10, 20, 25, 50, 100)  # a console may print only every t
 
 def measured(seen: Glimpse) -> list[Curve]:
     """The curves whose values depend on the training itself."""
-    return [curve for curve in seen.curves if _MEASURED.search(curve.name)]
+    return [curve for curve in seen.curves if MEASURED.search(curve.name)]
 
 
 class CurveIndex:

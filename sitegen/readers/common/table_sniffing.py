@@ -48,6 +48,7 @@ _SAMPLE = re.compile(
     re.IGNORECASE,
 )
 _SAMPLE_TEXT = re.compile(r"(?:input|output|response|completion|generation|prediction)s?")
+_NO_RESULT = re.compile(r"learning.?rate|time|^lr$", re.IGNORECASE)
 _DATA_NAME = re.compile(r"(?<![a-z])(?:data(?:set)?|samples?|predictions?)(?![a-z])", re.IGNORECASE)
 _SPLIT = re.compile(r"^(?:train(?:ing)?|val(?:id(?:ation)?)?|test)")
 _HISTORY = re.compile(r"hist|log|loss|curve", re.IGNORECASE)
@@ -133,6 +134,8 @@ def is_training_log(name: str, rows: list[Row]) -> bool:
         return False
     if any(map(_LOSS.search, measured)):
         return True
+    if len(rows) == 1 and all(map(_NO_RESULT.search, measured)):
+        return False
     is_long_form = any(letters(key) == "value" for key in measured)
     if any(map(_SAMPLE.fullmatch, columns)) and not is_long_form:
         return False
