@@ -9,6 +9,7 @@ import numpy as np
 from sitegen.assembly.attempts import Attempt, split_attempts
 from sitegen.assembly.clocks import align_clocks, shift_times
 from sitegen.assembly.main_attempt import main_attempt
+from sitegen.assembly.media import join_media
 from sitegen.assembly.merge import merge_logs
 from sitegen.assembly.points import NO_STEP, concatenate, tidy
 from sitegen.assembly.saves import list_checkpoints
@@ -116,6 +117,7 @@ def _add_facts(run: Run, parts: Sequence[Part], current: Sequence[Part]) -> None
     run.summary = {name: value for name, value in run.summary.items() if name not in run.series}
     if (seed := run.config.get("seed")) is not None:
         run.provenance.setdefault("seed", seed)
+    run.logged_media = join_media(weakest_first)
     run.end = _end(current)
 
 

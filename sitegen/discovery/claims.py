@@ -24,10 +24,15 @@ _WINDOW = 8 * PEEK_BYTES  # chatter or settings come before the first row
 _LOG_WINDOWS, _TEXT_WINDOWS = 128, 8
 _TABLES = (".csv", ".tsv", ".jsonl", ".ndjson")
 _MAY_BE_A_LOG = re.compile(r"train|out|job|run|exp|seed|trial", re.IGNORECASE)
+_AS_SHAPE = bytes.maketrans(b"123456789,;:|\t", b"000000000.....")
+_JSON_MARK = re.compile(rb'": ?\[?\s*-?\d')
+_OPENING_BYTES, _SHORT_TEXT = 256, 2048
 _WILDCARD = re.compile(r"[*?]|\[.*?\]")
 _SERIAL_NUMBER = re.compile(r"[a-f]*+\d[0-9a-f]*")
 # Opening every file of a data set would take longer than the whole build.
 _DATA_SET_MISSES = 200
+
+_Tests = Sequence[tuple[Format, Callable[[str, bytes], bool]]]
 
 
 def claim_by_name(
@@ -106,17 +111,18 @@ def claim_by_content(
         for name in sorted(folder.free):
             if not (text_name := _TEXT_NAME.fullmatch(name)) or _NEVER_A_LOG.fullmatch(name):
                 continue
-            file, log_name = File(folder, name), is_named_like_a_log(name)
+            file = File(folder, name)
+            log_name = is_named_like_a_log(name)
             likenesses = () if log_name or _MAY_BE_A_LOG.search(name) else _likenesses(file)
-            if any(misses[likeness] >= _DATA_SET_MISSES for likeness in likenesses):
+            if likenesses and max(map(misses.__getitem__, likenesses)) >= _DATA_SET_MISSES:
                 folder.free.remove(name)
                 skipped.append(Skipped(file.path, "it is one of many like it, as in a data set"))
                 continue
             is_table = name.endswith(_TABLES)
             head = file.rows() if is_table else file.lines(_WINDOW if text_name[1] else PEEK_BYTES)
-            kind = _recognise(name, head, tests)
+            kind = _recognise(name, head, tests, log_name or is_table)
             if not kind and text_name[1] and len(head) >= _WINDOW // 2 - 1:
-                found = (_recognise(name, window, tests) for window in _windows(file, log_name))
+                found = (_recognise(name, one, tests, log_name) for one in _windows(file, log_name))
                 kind = next(filter(None, found), None)
             if kind:
                 yield kind, Claim(folder, take([file]), key=name)
@@ -144,10 +150,19 @@ def _likenesses(file: File) -> tuple[str, ...]:
     return shape, f"{file.folder.path}/*.{shape.rpartition('.')[2]}"
 
 
-def _recognise(
-    name: str, head: bytes, tests: Iterable[tuple[Format, Callable[[str, bytes], bool]]]
-) -> Format | None:
-    for kind, recognises in tests if head else ():
-        if recognises(name, head):
-            return kind
+def _recognise(name: str, head: bytes, tests: _Tests, is_likely: bool) -> Format | None:
+    """The first format that knows these bytes. Prose and source code are offered to none."""
+    if head and (is_likely or _may_hold_points(head)):
+        for kind, recognises in tests:
+            if recognises(name, head):
+                return kind
     return None
+
+
+def _may_hold_points(head: bytes) -> bool:
+    """Whether it has several fractions, clock times or numbers in a row, or is JSON or binary."""
+    start = head[:_OPENING_BYTES]
+    if b"\0" in start or (b"{" in start and _JSON_MARK.search(head)):
+        return True
+    shape = head.translate(_AS_SHAPE)
+    return shape.count(b"0.0") >= (2 if len(head) < _SHORT_TEXT else 6)

@@ -14,6 +14,7 @@ from sitegen.discovery.claims import claim_by_content, claim_by_name, claim_by_p
 from sitegen.discovery.finds import Find
 from sitegen.discovery.ids import is_selected, make_id, matches_any, split_path
 from sitegen.discovery.joins import runs_of
+from sitegen.discovery.media import attach_media
 from sitegen.discovery.names import in_order
 from sitegen.discovery.selection import may_be_selected
 from sitegen.discovery.source import Member, Source
@@ -60,6 +61,7 @@ def discover(settings: Settings, skip: Sequence[Path] = ()) -> Discovery:
         root = walker.walk(path) if os.path.isdir(path) else _folder_of_lone_file(path)
         _add_runs(found, root, prefix, settings, annotations)
         found.problems += _losses(found.refused[known:], root, prefix, settings)
+    found.refused += attach_media(found.sources + found.excluded, found.folders, settings.media)
     found.sources.sort(key=lambda source: (source.id, source.key))
     return found
 

@@ -1,5 +1,6 @@
 """A bounded look at how a log's curves begin and end, which is enough to know them elsewhere."""
 
+import math
 import re
 import struct
 from collections import defaultdict
@@ -104,7 +105,7 @@ def _ends(file: File, size: int) -> tuple[Values, Values]:
 def _gathered(pairs: _Pairs) -> Values:
     values: Values = defaultdict(list)
     for name, value in pairs:
-        if value is not None and value == value and values[name][-1:] != [value]:
+        if value is not None and abs(value) < math.inf and values[name][-1:] != [value]:
             values[name].append(value)
     return values
 

@@ -65,7 +65,7 @@ def _original(
     file = file or next(iter(copy.logs), None)
     if file is None or copy.logs[file] < (_SMALLEST_COPY if copy.is_loose else 1):
         return None
-    near = home_of(copy.folder if copy.is_loose else copy.folder.up())
+    near = home_of(copy.folder.up() if _LINK_NAME.fullmatch(copy.folder.name) else copy.folder)
     for find, twin in holders.get(marks[file], ())[:_MOST_NEIGHBOURS]:
         # Seeds whose results are equal are a finding, not a copy.
         siblings = _DIGITS.sub("", twin.path) == _DIGITS.sub("", file.path)

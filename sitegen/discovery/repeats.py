@@ -2,13 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sitegen.discovery.glimpses import MEASURED, Curve, Glimpse
-from sitegen.readers.common.rounding import rounding_error
+from sitegen.readers.common.rounding import decimals_of, rounding_error
 
 _COMPARED = 8  # values in a row
+_PRINTED_DECIMALS = (2, 3, 4)
+_MOST_EQUAL = 5
 _CURVES_COMPARED = 12
 _DIGITS_OF_PROOF = 4.5  # how many digits of agreement chance does not give
 _STRIDES = (1, 2, 4, 5, 10, 20, 25, 50, 100)  # a console may print only every tenth point
@@ -48,6 +52,9 @@ class CurveIndex:
         telling = [values for values in stretches if len(values) > 2][:_CURVES_COMPARED]
         return Counter(owner for values in telling for owner in set(self._holders(values)))
 
+    def _holds(self, at: NDArray[np.intp], value: float, error: float) -> NDArray[np.bool_]:
+        return np.asarray(np.abs(self._values[at] - value) <= error)
+
     def _holders(self, stretch: list[float]) -> Iterator[int]:
         values = np.array(stretch)
         error = rounding_error(values)
@@ -61,7 +68,13 @@ class CurveIndex:
                 if stride == 1 and turn > 2 and digits[turn - 2] >= _DIGITS_OF_PROOF:
                     yield from self._owners[at[~goes_on]].tolist()
                 at = at[goes_on] + stride
-                at = at[np.abs(self._values[at] - value) <= error[turn]]
+                for _ in range(_MOST_EQUAL if stride == 1 else 0):  # equal once they are rounded
+                    passed = self._holds(at, values[turn - 1], error[turn - 1])
+                    passed &= ~self._holds(at, value, error[turn]) & (at + 1 < self._ends[at])
+                    if not passed.any():
+                        break
+                    at = at + passed
+                at = at[self._holds(at, value, error[turn])]
                 if not len(at):
                     break
             if digits[-1] >= _DIGITS_OF_PROOF:
@@ -70,9 +83,25 @@ class CurveIndex:
 
 def shares_opening(one: Glimpse, other: Glimpse) -> bool:
     """Whether a curve of either begins within the other."""
-    return any(CurveIndex([a]).with_opening(b) for a, b in ((one, other), (other, one)))
+    return any(index.with_opening(seen) for index, seen in _both_ways(one, other))
 
 
 def shares_ending(one: Glimpse, other: Glimpse) -> bool:
     """Whether a curve of either ends within the other. Runs with one seed only begin alike."""
-    return any(CurveIndex([a]).with_ending(b) for a, b in ((one, other), (other, one)))
+    return any(index.with_ending(seen) for index, seen in _both_ways(one, other))
+
+
+def _both_ways(one: Glimpse, other: Glimpse) -> Iterator[tuple[CurveIndex, Glimpse]]:
+    """Each glimpse, with an index of the other. It is also given in the other's fewer digits."""
+    for holder, seen in ((one, other), (other, one)):
+        index = CurveIndex([holder])
+        yield index, seen
+        printed = (decimals_of(np.array(curve.opening[:_COMPARED])) for curve in measured(holder))
+        for places in set(printed).intersection(_PRINTED_DECIMALS):
+            yield index, Glimpse([_rounded(curve, places) for curve in measured(seen)])
+
+
+def _rounded(curve: Curve, places: int) -> Curve:
+    ends = curve.opening[: 4 * _COMPARED], curve.ending[-4 * _COMPARED :]
+    distinct = ([value for value, _ in groupby(round(x, places) for x in end)] for end in ends)
+    return Curve(curve.name, *distinct)

@@ -55,6 +55,9 @@ class Source:
     layers: list[AppliedLayer] = field(default_factory=list)  # the farthest first
     line_patterns: dict[str, str] = field(default_factory=dict)  # as in `Files`
     notes: str | None = None
+    media: list[str] = field(default_factory=list)  # pictures, videos and files of samples
+    linked: dict[str, str] = field(default_factory=dict)  # by their links in the notes
+    watched: list[str] = field(default_factory=list)  # the media files that may be opened
     size: int = 0
 
     @property
@@ -100,7 +103,8 @@ class Source:
         )
 
     def fingerprint(self) -> bytes:
-        states = [_state(os.path.join(self.folder, name)) for name in self.file_names()]
+        names = self.file_names() + self.watched
+        states = [_state(os.path.join(self.folder, name)) for name in names]
         return hashlib.sha256(ascii((self, states)).encode()).digest()
 
 

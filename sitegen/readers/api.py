@@ -16,7 +16,7 @@ from typing import Any, Literal
 
 from sitegen.decode.placeholders import fill
 from sitegen.decode.text import Unreadable
-from sitegen.model import Checkpoint, End, Floats, Goal, Plan, Problem, Split, Unit
+from sitegen.model import Checkpoint, End, Floats, Goal, LoggedMedia, Plan, Problem, Split, Unit
 from sitegen.readers.common.tree import PEEK_BYTES, File, Folder, name_matcher
 from sitegen.readers.dialect import Dialect
 
@@ -97,6 +97,7 @@ class Part:
     title: str | None = None
     tags: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)  # for one `key`; else `Files.problem`
+    media: list[LoggedMedia] = field(default_factory=list)  # pictures, samples and the like
     private_words: set[str] = field(default_factory=set)
 
 
@@ -204,7 +205,7 @@ class Format:
     may look around the tree and peek into files. The run's folder must follow from the layout,
     not from files that appear only at exit.
 
-    `recognises` gets the name and first bytes of each text file that no format claimed. A file
+    `recognises` gets the name and first bytes of each unclaimed text file with numbers. A file
     that it accepts is a run of its own, under its file name, unless discovery finds the run
     that it belongs to. Of a console log it also gets later stretches, which begin at a line.
     """

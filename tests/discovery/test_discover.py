@@ -140,7 +140,7 @@ def test_the_fingerprint_follows_all_that_reading_sees(tmp_path):
         return pickle.loads(pickle.dumps(source)).fingerprint()
 
     seen = [fingerprint()]
-    write(run / "plot.png", b"")
+    write(run / "train.py", b"")
     assert fingerprint() == seen[0]
     for name in ("notes.md", "sitegen.yml", "last.ckpt", "checkpoint-100/model.safetensors"):
         for content in ("", "title: more"):

@@ -147,3 +147,51 @@ def test_tables_that_disagree_are_not_attempts(tmp_path):
 def test_spaces_between_thousands(tmp_path):
     run = only_run(write(tmp_path, {"log.csv": "step;loss\n1 000;2,5\n2 000;1,25\n"}))
     assert curve(run, "loss") == {1000: 2.5, 2000: 1.25}
+
+
+def test_a_chart_exported_from_wandb_has_a_run_for_each_line(tmp_path):
+    for day, metric in enumerate(["val/acc", "loss"], 1):
+        names = [f"{run} - {metric}{band}" for run in "ab" for band in ("", "__MIN", "__MAX")]
+        text = "Step," + ",".join(names) + "\n0,1,1,1,2,2,2\n1,3,3,3,,,\n"
+        write(tmp_path, {f"wandb_export_2026-03-0{day}T10_00_00.000+01_00.csv": text})
+    runs = {run.labels.title: run for run in read_runs(tmp_path).values()}
+    assert (curve(runs["a"], "val/acc"), curve(runs["b"], "loss")) == ({0: 1, 1: 3}, {0: 2})
+    assert (len(runs), sorted(runs["a"].series)) == (2, ["loss", "val/acc"])
+
+
+def test_verls_log_is_a_run_and_its_rollouts_are_not(tmp_path):
+    log = [{"step": step, "data": {"critic/score/mean": step / 4}} for step in (1, 2)]
+    rollouts = [{"input": "q", "output": "a", "score": n % 2, "step": 1} for n in range(8)]
+    run = only_run(write(tmp_path, {"p/exp.jsonl": log, "rollouts/1.jsonl": rollouts}))
+    assert curve(run, "critic/score/mean") == {1: 0.25, 2: 0.5}
+
+
+def test_mmdetection_2_with_its_settings_and_a_resume(tmp_path):
+    opening = {"env_info": "", "config": "optimizer = dict(lr=0.02)\ntotal_epochs = 4", "seed": 7}
+    for day, epochs in enumerate([(1, 2), (3, 4)], 1):
+        rows = [opening]
+        for epoch in epochs:
+            rows += [{"mode": "train", "epoch": epoch, "iter": n, "loss": 1 / n} for n in (5, 10)]
+            rows.append({"mode": "val", "epoch": epoch, "iter": 10, "bbox_mAP": epoch / 10})
+        write(tmp_path, {f"2024010{day}_000000.log.json": rows})
+    run = only_run(tmp_path)
+    assert run.config == {"optimizer.lr": 0.02, "total_epochs": 4, "seed": 7}
+    assert run.series["train/loss"].epoch.tolist() == [n / 2 for n in range(1, 9)]
+    assert (list(curve(run, "val/bbox_mAP")), run.end.status) == ([1, 2, 3, 4], "finished")
+
+
+def test_a_model_cards_table_counts_only_where_it_is_the_only_curve(tmp_path):
+    card = (
+        "---\ntags: []\n---\n- num_epochs: 2\n\n### Training results\n\n"
+        "| Training Loss | Epoch | Step | Validation Loss | F1 Macro |\n|:-:|:-:|:-:|:-:|:-:|\n"
+        "| No log | 1.0 | 50 | 0.6 | 0.7 |\n| 0.41 | 2.0 | 100 | 0.5 | 0.8 |\n"
+    )
+    run = only_run(write(tmp_path, {"m/README.md": card}))
+    assert {name: curve(run, name) for name in run.series} == {
+        "eval_loss": {50: 0.6, 100: 0.5},
+        "eval_f1_macro": {50: 0.7, 100: 0.8},
+        "loss": {100: 0.41},
+    }
+    assert (run.end.status, run.problems) == ("finished", [])
+    state = {"global_step": 9, "log_history": [{"step": 9, "loss": 2}]}
+    assert list(only_run(write(tmp_path, {"m/trainer_state.json": state})).series) == ["loss"]

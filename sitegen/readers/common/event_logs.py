@@ -9,6 +9,7 @@ from sitegen.decode import events
 from sitegen.decode.documents import flatten, mapping, plain_value
 from sitegen.model import Split
 from sitegen.readers.api import Files, Part, Points, Precision
+from sitegen.readers.common.event_media import event_media
 
 EVENTS = "*tfevents*"
 SPLIT_FOLDER = re.compile(
@@ -65,6 +66,7 @@ def _launch(files: Files, name: str, file: events.EventFile) -> Launch:
     if any(start.step for start in file.session_starts):
         part.begins = "resume"
     part.config = flatten(file.hparams)
+    part.media = event_media(files.folder / name, file.summaries)
     return Launch(name.rpartition("/")[0], file.texts, part)
 
 

@@ -49,6 +49,10 @@ _SAMPLE = re.compile(
 )
 _SAMPLE_TEXT = re.compile(r"(?:input|output|response|completion|generation|prediction)s?")
 _NO_RESULT = re.compile(r"learning.?rate|time|^lr$", re.IGNORECASE)
+_NUMBER_IN_A_ROW = re.compile(
+    r'[\n,;\t|](?:(?<=\n)[ "]*-?\d.*[,;\t|]|"?-?[\d.]+"?[,;\t|]'
+    r'|[ "]*-?[\d.]+(?:e-?\d+)?[ %"]*(?:\n|$))'
+)
 _DATA_NAME = re.compile(r"(?<![a-z])(?:data(?:set)?|samples?|predictions?)(?![a-z])", re.IGNORECASE)
 _SPLIT = re.compile(r"^(?:train(?:ing)?|val(?:id(?:ation)?)?|test)")
 _HISTORY = re.compile(r"hist|log|loss|curve", re.IGNORECASE)
@@ -107,7 +111,7 @@ def first_rows(head: bytes) -> list[Row]:
             return list(rows_of_columns(first))
         if is_json_lines(text):
             return list(islice(json_lines(text, []), _ROWS))
-        header = find_header(text)
+        header = find_header(text) if _NUMBER_IN_A_ROW.search(text) else None
     except (Unreadable, ValueError):
         return []
     if header is None:
@@ -120,7 +124,7 @@ def first_rows(head: bytes) -> list[Row]:
 
 def is_training_log(name: str, rows: list[Row]) -> bool:
     """It has an axis that counts upwards, and numbers that read as measurements of a training."""
-    if len(rows) == 1 and name.endswith(".json"):
+    if not rows or (len(rows) == 1 and name.endswith(".json")):
         return False  # settings or results that happen to fit on one line
     rows = [flatten(row, separator="/") if dict in map(type, row.values()) else row for row in rows]
     columns = dict.fromkeys(key for row in rows for key in row)

@@ -28,6 +28,7 @@ from sitegen.readers.common.logged import (
 )
 from sitegen.readers.common.tree import File, Folder
 from sitegen.readers.printed.captured import additions, console_parts
+from sitegen.readers.wandb.media import logged_media
 
 if TYPE_CHECKING:
     from sitegen.readers.wandb.log import WandbLog
@@ -113,6 +114,8 @@ def _read_launch(files: Files, log: "WandbLog") -> Iterator[Part]:
     part.summary = {name: value for name, value in results.items() if _is_result(name, log, part)}
     if files.named("*.wandb"):
         part.end = _end(log)
+        saved = (files.folder / files.named("*.wandb")[0]).with_name("files")
+        part.media = logged_media(log, saved, _STEP_KEYS)
     yield part
     yield from read_events(files)
     for name in files.named("output.log"):

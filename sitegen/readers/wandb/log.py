@@ -16,6 +16,7 @@ from sitegen.readers.wandb.chunks import records
 from sitegen.readers.wandb.schema import HistoryItem, Record
 
 _VALUE_JSON = b"\x82\x01"  # the key of the field that ends a history item
+_OF_MEDIA = ("._type", ".path", ".filenames", ".caption", ".captions", ".bins", ".values")
 _GOALS: dict[int, Goal] = {1: "min", 2: "max"}
 
 
@@ -29,6 +30,7 @@ class WandbLog:
     metadata: dict[str, Any] = field(default_factory=dict)
     step_metrics: dict[str, str] = field(default_factory=dict)  # by name, or by a prefix and *
     goals: dict[str, Goal] = field(default_factory=dict)
+    media: list[tuple[int, str, str]] = field(default_factory=list)  # a row, a name and its JSON
     name: str = ""
     tags: list[str] = field(default_factory=list)
     started: float | None = None
@@ -40,7 +42,8 @@ class WandbLog:
 
 
 def read_wandb(path: Path) -> WandbLog:
-    log, history = WandbLog(), _History()
+    history = _History()
+    log = WandbLog(media=history.media)
     damaged: list[int] = []
     with opened(path) as file:
         for offset, content in records(file, damaged):
@@ -125,6 +128,7 @@ class _History:
     """Rows name their keys in a new order each time, so values are gathered by name."""
 
     def __init__(self) -> None:
+        self.media: list[tuple[int, str, str]] = []
         self._length = 0
         self._columns: dict[str, array[float]] = {}  # a row's number and its value, in turn
         self._by_head: dict[bytes, array[float]] = {}  # by the bytes that spell an item's name
@@ -148,6 +152,8 @@ class _History:
         """An item whose name is new, or whose value is more than a number written as JSON."""
         item = HistoryItem.FromString(content)
         name, json = _name(item), item.value_json or item.json
+        if name.endswith(_OF_MEDIA) or '"_type"' in json:
+            self.media.append((int(row), name, json))
         if item.HasField("number") or item.HasField("integer"):
             values = {name: item.number or item.integer}
         else:
