@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from sitegen.discovery.glimpses import MEASURED, Curve, Glimpse
 from sitegen.readers.common.rounding import decimals_of, rounding_error
 
+_Places = NDArray[np.intp]
+
 _COMPARED = 8  # values in a row
 _PRINTED_DECIMALS = (2, 3, 4)
 _MOST_EQUAL = 5
@@ -52,8 +54,18 @@ class CurveIndex:
         telling = [values for values in stretches if len(values) > 2][:_CURVES_COMPARED]
         return Counter(owner for values in telling for owner in set(self._holders(values)))
 
-    def _holds(self, at: NDArray[np.intp], value: float, error: float) -> NDArray[np.bool_]:
+    def _holds(self, at: _Places, value: float, error: float) -> NDArray[np.bool_]:
         return np.asarray(np.abs(self._values[at] - value) <= error)
+
+    def _past_equals(self, at: _Places, value: float, following: float, error: float) -> _Places:
+        """Moves on over values that are equal once they are rounded, as a glimpse counts them."""
+        for _ in range(_MOST_EQUAL):
+            after = np.minimum(at + 1, self._ends[at] - 1)
+            equal = self._holds(after, value, error) & ~self._holds(after, following, error)
+            if not equal.any():
+                break
+            at = np.where(equal, after, at)
+        return at
 
     def _holders(self, stretch: list[float]) -> Iterator[int]:
         values = np.array(stretch)
@@ -63,17 +75,13 @@ class CurveIndex:
         for stride in _STRIDES if high > low else ():
             at = self._order[low:high]
             for turn, value in enumerate(values[1:], 1):
+                if stride == 1:
+                    at = self._past_equals(at, values[turn - 1], value, error[turn - 1])
                 goes_on = at + stride < self._ends[at]
                 # The other log may stop sooner, as a state does at its last checkpoint.
                 if stride == 1 and turn > 2 and digits[turn - 2] >= _DIGITS_OF_PROOF:
                     yield from self._owners[at[~goes_on]].tolist()
                 at = at[goes_on] + stride
-                for _ in range(_MOST_EQUAL if stride == 1 else 0):  # equal once they are rounded
-                    passed = self._holds(at, values[turn - 1], error[turn - 1])
-                    passed &= ~self._holds(at, value, error[turn]) & (at + 1 < self._ends[at])
-                    if not passed.any():
-                        break
-                    at = at + passed
                 at = at[self._holds(at, value, error[turn])]
                 if not len(at):
                     break
