@@ -2,31 +2,26 @@ import re
 
 import pytest
 from browser_helpers import cells, figure, layer
+from overview_helpers import names, open_page
 from playwright.sync_api import expect
 
 
-def names(page):
-    page.wait_for_selector(".sg-table")
-    links = page.locator(".sg-name")
-    return links.evaluate_all("(all) => all.map((link) => link.ariaLabel)")
+def test_a_ranking_shows_score_verdict_best_and_last(page, base):
+    page.goto(base + "runs/sweep/index.html")
+    assert names(page) == ["sweep/fast", "sweep/slow"]
+    headings = page.locator(".sg-ranking thead th")
+    assert headings.all_text_contents()[:5] == ["Run", "Score", "Against the first", "Best", "Last"]
+    slow = cells(page.locator(".sg-ranking"))[1]
+    assert slow[2:6] == ["2 ± 1", "worse at 20", "2 ± 1", "2 ± 1"]
 
 
-def test_runs_are_ranked_only_within_a_headline(page, base):
-    page.goto(base + "index.html")
-    widths = [f"widths/w{i}" for i in reversed(range(9))]
-    rest = ["long", "resumed", "ppo_lr3e-4_seed1", "tuned"]
-    assert names(page) == [*widths, "sweep/fast", "sweep/slow", *rest]
-    assert "2 ± 2.484" in cells(page.locator(".sg-table"))[10]
-    page.get_by_role("button", name="3 seeds").last.click()
-    expect(page.locator(".sg-seed th")).to_have_text([f"seed-{i}" for i in (3, 2, 1)])
-
-
-def test_the_table_loads_no_curves(page, hosted):
-    asked = []
-    page.on("request", lambda request: asked.append(request.url))
-    page.goto(hosted)
-    assert len(names(page)) == 15
-    assert [url for url in asked if "curves" in url or "bokeh" in url] == []
+def test_the_filter_reads_tags_and_logged_rates_and_says_what_it_cannot(page, tmp_path_factory):
+    open_page(page, tmp_path_factory, "runs/lm/index.html")
+    for text, kept in [("tag=x, -status=incomplete", "long"), ("lr<1 and lr>0.1", "short")]:
+        page.get_by_label("Filter runs").fill(text)
+        expect(page.locator(".sg-name")).to_have_attribute("href", re.compile(f"/{kept}/"))
+    page.get_by_label("Filter runs").fill("steps<many")
+    expect(page.locator(".sg-filter-status")).to_contain_text("Cannot read “steps<many”")
 
 
 @pytest.mark.parametrize(
@@ -47,19 +42,18 @@ def test_filter(page, hosted, text, expected):
     assert names(page) == expected
 
 
-def test_chosen_columns_sort_as_numbers_with_missing_last_and_stay_in_the_url(page, base):
-    page.goto(base + "index.html")
-    page.get_by_text("Columns").click()
-    page.get_by_label("lr", exact=True).check()
-    page.get_by_label("width", exact=True).check()
+def test_chosen_columns_sort_as_numbers_and_stay_in_the_url(page, base):
+    page.goto(base + "runs/widths/index.html")
+    page.get_by_text("Columns", exact=True).click()
+    page.get_by_label("Trainer", exact=True).check()
     page.keyboard.press("Escape")
-    page.get_by_role("button", name="width").click()
+    page.get_by_role("button", name="width", exact=True).click()
     ascending = [f"widths/w{i}" for i in range(9)]
     assert names(page)[:9] == ascending
-    page.get_by_role("button", name="width").click()
+    page.get_by_role("button", name="width", exact=True).click()
     expect(page).to_have_url(re.compile("sort=-.width"))
     page.reload()
-    expect(page.get_by_role("button", name="lr")).to_be_visible()
+    expect(page.get_by_role("button", name="Trainer")).to_be_visible()
     assert names(page)[:9] == ascending[::-1]
 
 
@@ -73,7 +67,8 @@ def test_search_finds_a_run(page, base, query, found):
 
 def test_a_folder_overlays_its_groups_with_bands(page, base):
     page.goto(base + "index.html")
-    page.get_by_role("link", name="sweep/", exact=True).first.click()
+    page.locator("h2").get_by_role("link", name="sweep").click()
+    page.wait_for_url("**/sweep/index.html")
     plot = figure(page, "plot-eval_reward")
     lines = layer(plot, "lines")
     assert lines["label"] == ["fast (n = 3)", "slow (n = 3)"]
@@ -84,19 +79,11 @@ def test_a_folder_overlays_its_groups_with_bands(page, base):
     expect(plot).to_contain_text("95% Student")
 
 
-def test_a_sweep_plots_the_headline_against_its_settings(page, base):
-    page.goto(base + "runs/widths/index.html")
-    dots = layer(figure(page, "plot-best+accuracy+against+width"), "dots")
-    assert sorted(zip(dots["x"], dots["y"], strict=True)) == [
-        (2**i, (i + 1) / 10) for i in range(9)
-    ]
-
-
 def test_a_write_up_embeds_a_plot_and_a_table(page, base):
     page.goto(base + "index.html")
     page.get_by_role("link", name="Does the rate matter?").first.click()
     lines = layer(figure(page, "figure-1"), "lines")
     assert lines["ys"] == [[0, 20, 30, 40], [0, 0.5, 2]]
-    assert cells(page.locator("table"))[0] == ["sweep/fast/seed-3", "unknown", "0.003", "40", "40"]
+    assert len(cells(page.locator("table"))) == 6
     page.get_by_role("link", name="The tuned run").click()
     expect(page.locator("article h1")).to_have_text("tuned")

@@ -51,7 +51,10 @@ def test_on_the_run_page(page, site):
     ]
     plot.locator(".sg-area").hover()
     expect(plot.locator(".sg-tooltip span")).to_have_text(TEXT)
-    assert list(csv.reader(io.StringIO(download(plot, "CSV").decode())))[1][1] == f"'{TEXT}"
+    assert (
+        list(csv.reader(io.StringIO(download(plot, "CSV of every point").decode())))[1][1]
+        == f"'{TEXT}"
+    )
     assert b"<img" not in download(plot, "SVG")
 
 
@@ -59,9 +62,9 @@ def test_in_the_table_the_comparison_and_search(page, site):
     page.goto((site / "compare/index.html").as_uri() + "?run=odd&run=plain&metrics=script")
     plot = figure(page, page.locator("figure").first.get_attribute("id"))
     assert layer(plot, "lines")["ys"] == [[1, 3, 2], [2, 4, 3]]
-    assert cells(page.locator(".sg-versus").first)[0][0] == TEXT
+    assert cells(page.locator(".sg-versus").first)[-1][0] == f"last {TEXT}"
     page.goto((site / "index.html").as_uri())
-    expect(page.locator(".sg-table").get_by_role("link", name=TEXT)).to_be_visible()
+    expect(page.locator(".sg-ranking").get_by_role("link", name=TEXT)).to_be_visible()
     page.locator(".md-search__input").press_sequentially("odd")
     expect(page.locator(".md-search-result__link h1").first).to_have_text(TEXT)
 

@@ -40,7 +40,7 @@ export async function startOverview(host) {
     const ids = section.dataset.studies.split(" ");
     const pageRows = sections.length > 1 ? ROWS_AMONG_STUDIES : undefined;
     const board = section.querySelector(".sg-board");
-    new Board(board, selection, { ids, key: section.id, folder, pageRows });
+    new Board(board, selection, { ids, key: section.id, folder: section.dataset.folder, pageRows });
     selection.follow(() => {
       section.hidden =
         sections.length > 1 && !selection.named(ids).some((one) => selection.rowsOf(one).length);

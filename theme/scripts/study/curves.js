@@ -5,10 +5,11 @@ import { byAxis, judgedSeries, lacking, loadContenders, tracesOf } from "../data
 import { number } from "../data/format.js";
 import { el } from "../dom.js";
 import { curveContent, plotFigure } from "../plot/plot.js";
-import { BAND_NOTE, emptyScene, styleOf } from "../plot/scene.js";
+import { emptyScene, stretchNote, styleOf } from "../plot/scene.js";
 
 export const MOST_METHODS = 12; // a colour each
 const MOST_OVERLAID = 8;
+const STRETCHES = 40; // a small panel has no room for every episode
 
 /** Gives the key and the colour that a method has in every plot of its study. */
 export function methodLook(study, method) {
@@ -100,7 +101,7 @@ export function taskGrid({
         notes,
         sharedLegend: oneLegend,
         zoomGroup: task,
-        stretches: 40,
+        stretches: STRETCHES,
         ...options,
       });
     });
@@ -113,7 +114,14 @@ export function taskGrid({
   return el(
     "div",
     { id: anchor, class: "sg-task-grid" },
-    oneLegend && plots.legend(looks, ...(rows.some((row) => row.runs) ? [BAND_NOTE] : [])),
+    oneLegend &&
+      plots.legend(
+        looks,
+        stretchNote(
+          STRETCHES,
+          rows.some((row) => row.runs),
+        ),
+      ),
     el("div", { class: "sg-grid sg-panels" }, panels),
   );
 }

@@ -14,7 +14,7 @@ export function sortRows(catalogue, rows, column, reversed) {
   const byResult = RESULTS.includes(column);
   const contests = new Map([...new Set(rows.map(contestOf))].map((name, i) => [name, i]));
   // Seeds that stand alone have no rank, and then all go by their values.
-  const byRank = column === "score" && rows.every((row) => row.position != null);
+  const byRank = column === "score" && rows.every((row) => row.position != null && row.goal);
   const keyed = rows.map((row) => ({
     row,
     // A run that diverged is no winner, however good it once was.
