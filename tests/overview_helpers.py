@@ -76,10 +76,13 @@ def sweep(folder):
         table_run(folder / f"trial-{i:03}", config, step=[0, 10], val_accuracy=[0.1, accuracy])
 
 
-@cache
 def studies_site(tmp_path_factory):
     """A site with a benchmark, a sweep and a few language models, built once."""
-    root = tmp_path_factory.mktemp("studies")
+    return _built(tmp_path_factory.getbasetemp() / "studies")
+
+
+@cache
+def _built(root):
     runs = root / "runs"
     benchmark(runs / "control")
     sweep(runs / "sweep")

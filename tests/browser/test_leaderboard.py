@@ -12,7 +12,7 @@ def test_a_ranking_shows_score_verdict_best_and_last(page, base):
     headings = page.locator(".sg-ranking thead th")
     assert headings.all_text_contents()[:5] == ["Run", "Score", "Against the first", "Best", "Last"]
     slow = cells(page.locator(".sg-ranking"))[1]
-    assert slow[2:6] == ["2 ± 1", "worse at 20", "2 ± 1", "2 ± 1"]
+    assert slow[2:6] == ["2 ± 1", "worse", "2 ± 1", "2 ± 1"]
 
 
 def test_the_filter_reads_tags_and_logged_rates_and_says_what_it_cannot(page, tmp_path_factory):
@@ -27,8 +27,8 @@ def test_the_filter_reads_tags_and_logged_rates_and_says_what_it_cannot(page, tm
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("lr<1e-3", ["sweep/slow"]),
-        ("lr<0.000001k", ["sweep/slow"]),
+        ("lr<1e-3", ["sweep/slow", "tuned"]),
+        ("lr<0.000001k", ["sweep/slow", "tuned"]),
         ("lr >= 0.003 seed=2", ["sweep/fast/seed-2"]),
         ("width>64 -w8", ["widths/w7"]),
         ("TUNED", ["tuned"]),

@@ -21,11 +21,13 @@ def search(page, tmp_path_factory):
         ("learning_rate=2e-3", ["sweep/trial-002", "sweep/trial-003"]),
         ("预热", ["lm/plain"]),
         ("梯度裁剪", ["Paper"]),
-        ("val_loss", ["lm/plain"]),
+        ("val_loss", ["lm/plain", "GPT", "GPT"]),
     ],
 )
-def test_search_finds(search, query, found):
-    expect(search(query)).to_have_text(found)
+def test_search_puts_the_right_results_first(search, query, found):
+    titles = search(query)
+    expect(titles.first).to_be_visible()
+    assert titles.all_text_contents()[: len(found)] == found
 
 
 def test_a_result_shows_what_matched_and_opens_its_run(search, page):

@@ -40,7 +40,7 @@ def test_a_benchmark_has_a_panel_a_task_and_a_colour_a_method(visit):
 def test_the_table_of_tasks_marks_winners_and_leads_to_their_runs(visit):
     page = visit("runs/control/index.html")
     table = page.locator("[id$=-tasks] + div table")
-    assert [row[1] for row in cells(table)] == ["12.0 ± 1.0", "32.0 ± 1.0", "31.5 ± 1.0†"]
+    assert [row[2] for row in cells(table)] == ["120 ± 10", "320 ± 10", "315 ± 10†"]
     table.locator(".sg-best a").first.click()
     expect(page.locator(".sg-seed-links a")).to_have_text(
         [f"control/Ant-v4__sac__{seed}" for seed in (1, 2, 3)]
@@ -55,7 +55,7 @@ def test_aggregates_have_intervals_and_probabilities(visit):
     for (low, high), mean in zip(layer(plot, "lines")["xs"], means, strict=True):
         assert mean - 1 / 22 <= low < mean < high <= mean + 1 / 22
     chances = cells(page.locator(".sg-tables table").last)
-    assert [cell.split()[0] for cell in chances[0]] == ["sac", "–", "0.67", "1.00"]
+    assert [cell.split()[0] for cell in chances[0]] == ["sac", "\N{EN DASH}", "0.67", "1.00"]
     assert chances[1][1].startswith("0.33 [")
 
 

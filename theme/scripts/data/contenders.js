@@ -50,7 +50,8 @@ export async function loadContenders(rows, look = () => ({})) {
 
 /** Gives a run of the catalogue with its `series`. */
 export async function withCurves(run) {
-  return Object.assign(Object.create(run), { series: (await loadRun(run.id)).series });
+  const { series, hasMedia } = await loadRun(run.id);
+  return Object.assign(Object.create(run), { series, hasMedia });
 }
 
 /** Chooses the series by which one of a row's runs is judged, however its trainer spells it. */

@@ -4,6 +4,7 @@ import { loadCatalogue, onNewData, rowUrl } from "../data/catalogue.js";
 import { byAxis, lacking, loadContenders, tracesOf } from "../data/contenders.js";
 import { pageView } from "../data/view.js";
 import { checkbox, el, fill, linkButton, menu } from "../dom.js";
+import { comparedMedia } from "../media/compare-media.js";
 import { loadBokeh } from "../plot/canvas.js";
 import { swatch } from "../plot/legend.js";
 import { Plots, curveContent, plotAnchor, plotFigure } from "../plot/plot.js";
@@ -132,6 +133,10 @@ class Comparison {
       this.results,
       lead ?? el("p", { class: "sg-empty" }, "There is no curve to show."),
       this.tables,
+      comparedMedia(
+        this.contenders.flatMap(({ loaded }) => loaded),
+        this.view,
+      ),
       rest.length > 0 && [
         el("h2", { id: "curves" }, "Curves"),
         el("div", { class: "sg-grid" }, rest),

@@ -117,10 +117,17 @@ function mention(catalogue, quoted, moreText) {
   const inSettings = catalogue.pairs.map(
     ([, value]) => word.length > 2 && value.toLowerCase().includes(word),
   );
+  const inText = onceEach((text) => text.includes(word));
   return (run) =>
     wordsOf(run).includes(word) ||
     run.pairs.some((pair) => inSettings[pair]) ||
-    Boolean(moreText?.(run).some((text) => text.includes(word)));
+    Boolean(moreText?.(run).some(inText));
+}
+
+/** Makes a test run once for each text, since many runs share their long lists of names. */
+export function onceEach(test) {
+  const known = new Map();
+  return (text) => known.get(text) ?? known.set(text, test(text)).get(text);
 }
 
 function wordsOf(run) {

@@ -1,7 +1,7 @@
 // The site's search for runs. It reads a query as the run filter does, and looks through all of
 // a run's notes and names for the very letters, so that no language needs cutting into words.
 
-import { columnsNamed, filterRuns, parse } from "./filter.js";
+import { columnsNamed, filterRuns, onceEach, parse } from "./filter.js";
 import { valueOf } from "./fields.js";
 
 const AROUND = 60; // characters of a note on each side of a word that was found
@@ -35,9 +35,14 @@ export class RunSearch {
     const keys = wanted.flatMap(({ key }) =>
       key ? [[key, columnsNamed(this.catalogue, key)]] : [],
     );
+    const tests = words.map((word) => onceEach((text) => spaced(text).includes(spaced(word))));
+    const wholeWords = (run) => tests.filter((test) => more(run).some(test)).length;
     const isSetting = keys.length > 0 && asTerms.length > 0;
     return [...new Set([...asTerms, ...(isSetting ? [] : asText)])]
-      .map((run) => ({ run, closeness: closeness(run, query.trim().toLowerCase(), words) }))
+      .map((run) => ({
+        run,
+        closeness: closeness(run, query.trim().toLowerCase(), words) + wholeWords(run) / 2,
+      }))
       .sort((a, b) => b.closeness - a.closeness || a.run.name.length - b.run.name.length)
       .map(({ run }) => ({ run, words, excerpt: () => this.#excerpt(run, words, keys) }));
   }
@@ -56,13 +61,14 @@ export class RunSearch {
   }
 }
 
+const spaced = (text) => ` ${text.replace(/[^\p{L}\p{N}]+/gu, " ").trim()} `;
+
 /** A whole name beats its last part, which beats whole words of it, which beat any part of it. */
 function closeness(run, query, words) {
   const names = [run.name, run.path ?? run.id, run.id].map((name) => name.toLowerCase());
   if (names.includes(query)) return Infinity;
   const inName = (word) => {
     if (names.some((name) => name.endsWith(`/${word}`))) return 8;
-    const spaced = (text) => ` ${text.replace(/[^\p{L}\p{N}]+/gu, " ").trim()} `;
     if (!names.some((name) => name.includes(word)))
       return run.tags?.some((tag) => tag.toLowerCase() === word) ? 3 : 0;
     return names.some((name) => spaced(name).includes(spaced(word))) ? 4 : 2;
