@@ -9,6 +9,7 @@ from sitegen.discovery.annotations import Annotations
 from sitegen.discovery.unread import is_named_like_a_log, loss_of
 from sitegen.discovery.walk import Skipped
 from sitegen.readers.api import Claim, Format, Refusal
+from sitegen.readers.common.table_sniffing import mentions_axis
 from sitegen.readers.common.tree import PEEK_BYTES, File, Folder, name_matcher
 
 _TEXT_NAME = re.compile(
@@ -25,6 +26,7 @@ _LOG_WINDOWS, _TEXT_WINDOWS = 128, 8
 _TABLES = (".csv", ".tsv", ".jsonl", ".ndjson")
 _MAY_BE_A_LOG = re.compile(r"train|out|job|run|exp|seed|trial", re.IGNORECASE)
 _AS_SHAPE = bytes.maketrans(b"123456789,;:|\t", b"000000000.....")
+_JSON_START = re.compile(rb'\{\s*"')
 _JSON_MARK = re.compile(rb'": ?\[?\s*-?\d')
 _OPENING_BYTES, _SHORT_TEXT = 256, 2048
 _WILDCARD = re.compile(r"[*?]|\[.*?\]")
@@ -160,9 +162,10 @@ def _recognise(name: str, head: bytes, tests: _Tests, is_likely: bool) -> Format
 
 
 def _may_hold_points(head: bytes) -> bool:
-    """Whether it has several fractions, clock times or numbers in a row, or is JSON or binary."""
+    """Whether it is binary, JSON about a training, or has several fractions, times or cells."""
     start = head[:_OPENING_BYTES]
-    if b"\0" in start or (b"{" in start and _JSON_MARK.search(head)):
+    if b"\0" in start:
         return True
-    shape = head.translate(_AS_SHAPE)
-    return shape.count(b"0.0") >= (2 if len(head) < _SHORT_TEXT else 6)
+    if _JSON_START.search(start) and _JSON_MARK.search(head):
+        return mentions_axis(head) or b'"lr"' in head or b'"t_start"' in start
+    return head.translate(_AS_SHAPE).count(b"0.0") >= (2 if len(head) < _SHORT_TEXT else 6)

@@ -119,8 +119,9 @@ def _tool(find: Find) -> str:
 def _are_rivals(one: Find, other: Find) -> bool:
     """Whether two logs cannot be of one training, since both play the same part in it."""
     top = _common_folder([one, other])
-    if one.kind is not other.kind:
-        if one.is_trainers and other.is_trainers:
+    other_part = one.kind.scatters_logs and one.kinds_of_log.isdisjoint(other.kinds_of_log)
+    if one.kind is not other.kind or other_part:
+        if one.is_trainers and other.is_trainers and one.kind is not other.kind:
             return True
         in_one_output = _names_the_run(top, one) and top.parent and not is_project(top)
         return not in_one_output and _contradict(one, other)

@@ -50,6 +50,7 @@ def aliases(root, **options):
 def write_sb3(folder, launches, level):
     for number, length in enumerate(launches, 1):
         rows = [(s * 1000, {"rollout/ep_rew_mean": level * s / 20}) for s in range(1, length + 1)]
+        rows += [(s * 1000, {"eval/mean_reward": level * s / 20}) for s in (10, 20) if s <= length]
         write_events(folder / "tb" / f"PPO_{number}", rows, START + 1000 * number)
     archive, results = io.BytesIO(), np.array([[level / 2], [level]])
     np.savez(archive, timesteps=[10_000, 20_000], results=results, ep_lengths=results)

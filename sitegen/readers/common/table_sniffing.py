@@ -92,8 +92,7 @@ def is_axis(name: str) -> bool:
 
 def mentions_axis(head: bytes) -> bool:
     """A quick test that every table with a step column or a history of losses passes."""
-    lower = head.lower()
-    return any(word in lower for word in _AXIS_WORDS)
+    return any(map(head.lower().__contains__, _AXIS_WORDS))
 
 
 def first_rows(head: bytes) -> list[Row]:
