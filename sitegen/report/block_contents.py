@@ -68,7 +68,9 @@ def block_plot(block: Block, results: Results, normalize: str) -> dict[str, Any]
     units = {card.units.get(name) for card in results.cards for name in spellings} - {None, "step"}
     if len(units) > 1 and not is_grid and block.x == "step":
         counted = ", ".join(sorted(map(str, units)))
-        raise SitegenError(f"These curves count different steps ({counted}). Split them.")
+        raise SitegenError(
+            f"These curves count different steps ({counted}). Split them, or set `x`."
+        )
     studies = [study_data(study) for study in results.studies]
     return plot | {"kind": "grid" if is_grid else "curves", "studies": studies}
 

@@ -67,7 +67,7 @@ export function tracesOf(contenders, choose) {
     const leftOut = present.filter((series) => !members.includes(series));
     const label = row.runs ? `${name} (n = ${members.length})` : name;
     return present.length
-      ? [{ ...style, row, label, members, leftOut, t95: Boolean(row.runs) }]
+      ? [{ ...style, row, label, members, leftOut, isGroup: Boolean(row.runs) }]
       : [];
   });
 }

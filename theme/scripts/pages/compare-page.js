@@ -82,7 +82,7 @@ class Comparison {
       el("a", { href: rowUrl(row), title: row.name }, swatch(style), name);
     fill(
       this.legend,
-      el("p", { class: "sg-key sg-legend" }, contenders.map(entry)),
+      el("p", { class: "sg-key sg-legend" }, contenders.map(entry), sharedTask(rows)),
       caveats.length > 0 &&
         el(
           "ul",
@@ -186,4 +186,10 @@ class Comparison {
 function seedLinks({ runs }) {
   const links = runs.map((run) => [" ", el("a", { href: rowUrl(run) }, run.name)]);
   return el("p", { class: "sg-aside sg-seed-links" }, "Its runs:", links.flat());
+}
+
+/** Names leave out a task that all the rows have, so it is said once. */
+function sharedTask([first, ...others]) {
+  const isShared = first?.task != null && others.every(({ task }) => task === first.task);
+  return isShared && el("span", {}, `on ${first.task}`);
 }

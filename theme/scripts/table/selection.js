@@ -106,11 +106,13 @@ export class Selection {
     const clear = button("Clear ticks", () => this.view.set({ run: "", group: "" }));
     const compare = el("a", { class: "sg-button sg-primary", hidden: picking });
     const aside = el("span", { class: "sg-hidden-ticks" });
+    const controls = el("span", { class: "sg-ticks" }, aside, clear, compare);
     const update = () => {
       const { ticked } = this;
       const passes = (row) => (row.runs ?? [row]).some(({ id }) => this.filtered.ids.has(id));
       const inSight = picking ? ticked : ticked.filter(passes);
       const unseen = ticked.length - inSight.length;
+      controls.toggleAttribute("data-any", ticked.length > 0);
       clear.hidden = !ticked.length;
       aside.hidden = !unseen;
       aside.textContent = `${counted(unseen, "tick")} hidden by the filter`;
@@ -119,6 +121,6 @@ export class Selection {
     };
     this.view.on(["run", "group"], update);
     this.follow(update);
-    return [aside, clear, compare];
+    return controls;
   }
 }

@@ -5,7 +5,7 @@ import { pageView } from "../data/view.js";
 import { button, el } from "../dom.js";
 import { copyMenu, tableText } from "./copy.js";
 
-const PAPER_PIXELS = 660; // the width of A4 or Letter within the usual margins
+const PAPER_PIXELS = 600; // the width of A4 or Letter within the usual margins
 
 const sizes = new ResizeObserver((changes) =>
   changes.forEach(({ target }) => showCue(target.closest(".sg-scroll"))),
