@@ -1,6 +1,7 @@
 """The styles and scripts that all pages share."""
 
 import json
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -15,6 +16,7 @@ ICON = f"{FOLDER}/icon.svg"
 BOARD = f"{FOLDER}/board.js"
 # Material's offline plugin loads a polyfill from another host unless one has this name.
 SEARCH_WORKER = f"{FOLDER}/iframe-worker.js"
+ANY_VERSION = "BOKEH_VERSION"  # in the committed figures
 
 
 def shared_files() -> dict[str, bytes]:
@@ -28,9 +30,15 @@ def shared_files() -> dict[str, bytes]:
             _package("bokeh") / "server/static/js/bokeh.min.js"
         ).read_bytes(),
         f"{FOLDER}/parquet.js": (THEME / "dist/parquet.js").read_bytes(),
+        FIGURES: _figures().encode(),
         ICON: (THEME / "icon.svg").read_bytes(),
         SEARCH_WORKER: _search_worker().encode(),
     }
+
+
+def _figures() -> str:
+    """BokehJS warns of figures from another version, even if only the patch number differs."""
+    return (THEME / "dist/figures.js").read_text("utf-8").replace(ANY_VERSION, version("bokeh"))
 
 
 def _search_worker() -> str:

@@ -1,32 +1,39 @@
 """The kinds of Bokeh figure. A page fills a copy of one with data when it scrolls into view.
 
-Bokeh's Python takes tens of milliseconds a figure, so no figure is made per metric.
+Bokeh's Python takes tens of milliseconds a figure, and half a second to import. So the kinds are
+made ahead, by `python -m sitegen.report.figures`, and committed in `theme/dist`.
 `theme/scripts/plot/canvas.js` finds the parts by their names, and sets ticks, colours and data.
 """
 
 import json
 import re
+from importlib.metadata import version
 from itertools import count
 from typing import Any
+
+from sitegen.report.assets import ANY_VERSION
+from sitegen.report.templating import THEME
 
 # For each kind, whether x and whether y is on a log scale.
 _KINDS = {"linear": (False, False), "log": (False, True), "logX": (True, False)}
 _COLUMNS = ("x", "y", "xs", "ys", "color", "alpha", "fill", "dash", "width", "size", "marker")
 
 
-def figure_kinds() -> str:
-    """Returns JSON that holds, for each kind, the item that `Bokeh.embed.embed_item` takes."""
+def figure_script() -> str:
+    """Returns a data script with each kind, as the item that `Bokeh.embed.embed_item` takes."""
     from bokeh.embed import json_item
 
     items = {kind: json_item(_figure(*scales)) for kind, scales in _KINDS.items()}
     # Bokeh numbers its models from wherever the process has got to; the site must not vary.
     numbers: dict[str, int] = {}
     fresh = count()
-    return re.sub(
+    kinds = re.sub(
         r'(?<=id": ")[^"]+',
         lambda match: f"p{numbers.setdefault(match[0], next(fresh))}",
         json.dumps(items),
     )
+    kinds = kinds.replace(f'"version": "{version("bokeh")}"', f'"version": "{ANY_VERSION}"')
+    return f"document.currentScript.payload={kinds};\n"
 
 
 def _figure(log_x: bool, log_y: bool) -> Any:
@@ -95,3 +102,7 @@ def _glyphs() -> dict[str, Any]:
             **points, **stroke, marker="marker", fill_color="fill", line_width=1.75
         ),
     }
+
+
+if __name__ == "__main__":
+    (THEME / "dist/figures.js").write_bytes(figure_script().encode())

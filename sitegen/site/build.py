@@ -11,13 +11,11 @@ import yaml
 from sitegen import pipeline
 from sitegen.cached_runs import open_cache
 from sitegen.pipeline import Collection, Progress
-from sitegen.report import assets
 from sitegen.report.addresses import page_path
 from sitegen.report.overviews import compare_page, home_page
 from sitegen.report.templating import THEME
 from sitegen.settings import Settings
 from sitegen.site import write_ups
-from sitegen.site.figure_script import writing_figures
 from sitegen.site.generate import Generated, write_runs
 from sitegen.site.output import replacing
 from sitegen.site.overviews import write_overviews
@@ -38,14 +36,13 @@ def build_site(
     cache = open_cache(settings, "pages")
     with (
         replacing(output, _inputs(settings)) as site,
-        writing_figures(site / assets.FIGURES, cache, parallel=settings.jobs != 1),
         tempfile.TemporaryDirectory() as scratch,
     ):
         collection = _collect(settings, output, progress)
         settings = _titled(collection)
         own_files = write_ups.write_up_sources(settings, collection.mask)
         config_text = _yaml(project_config(settings, write_ups.titles(own_files)))
-        from sitegen.site import mkdocs_internals  # only now, while Bokeh is being imported too
+        from sitegen.site import mkdocs_internals  # `pages` does without MkDocs
 
         converter = mkdocs_internals.PageConverter(config_text)
         converter.prepare()
@@ -72,10 +69,7 @@ def write_project(settings: Settings, output: Path, progress: Progress | None = 
     """Writes the plain MkDocs project that builds the same site."""
     refuse_edited(output)
     cache = open_cache(settings, "pages")
-    with (
-        replacing(output, _inputs(settings)) as project,
-        writing_figures(project / "docs" / assets.FIGURES, cache, parallel=settings.jobs != 1),
-    ):
+    with replacing(output, _inputs(settings)) as project:
         collection = _collect(settings, output, progress)
         settings = _titled(collection)
         own_files = write_ups.write_up_sources(settings, collection.mask)

@@ -3,6 +3,7 @@ the navigation; workers put each run's page through the same configuration and t
 
 import io
 import logging
+import posixpath
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,13 +20,15 @@ from mkdocs.plugins import BasePlugin
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.nav import Navigation, get_navigation
 from mkdocs.structure.pages import Page
+from mkdocs.utils.meta import get_data
 
 from sitegen.report.templating import THEME
-from sitegen.site.escaped_markdown import EscapedText
+from sitegen.site.frames import Fills
 
 OVERRIDES = THEME / "overrides"
 # Source maps and stemmers for other languages: 2.5 MB that the site never loads.
 _UNUSED_ASSETS = (".map", "/lunr/", "/images/")
+_ANY_FOLDER = "~folder~"  # no id has a tilde
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,19 +38,31 @@ class PageConverter:
     config_text: str  # as in mkdocs.yml
 
     def prepare(self) -> None:
-        """Compile the templates now, so that forked workers need not."""
+        """Compiles the templates now, so that forked workers need not."""
         self("runs/page/index.md", "---\ntemplate: sitegen/page.html\n---\n# A\n## B")
 
     def __call__(self, path: str, markdown: str) -> bytes:
-        config, environment, navigation = _set_up(self.config_text)
-        file = _virtual_file(config, path)
-        file.content_string = markdown
-        files = Files([file])
-        page = Page(None, file, config)
-        page.read_source(config)
-        page.render(config, files)
-        template = environment.get_template(page.meta["template"])
-        return template.render(get_context(navigation, files, config, page)).encode()
+        fills = Fills()
+        body, meta = get_data(markdown)
+        frame = fills.without_names(fills.without_html(body), meta)
+        # Links to the site's root depend only on how deep the page lies.
+        folder = posixpath.dirname(path).removeprefix("runs/")
+        stand_in = "/".join([_ANY_FOLDER] * (folder.count("/") + 1))
+        html = _converted(self.config_text, f"runs/{stand_in}/index.md", frame)
+        return fills.put_into(html.replace(stand_in, folder)).encode()
+
+
+@lru_cache(maxsize=256)
+def _converted(config_text: str, path: str, markdown: str) -> str:
+    config, environment, navigation = _set_up(config_text)
+    file = _virtual_file(config, path)
+    file.content_string = markdown
+    files = Files([file])
+    page = Page(None, file, config)
+    page.read_source(config)
+    page.render(config, files)
+    template = environment.get_template(page.meta["template"])
+    return template.render(get_context(navigation, files, config, page))
 
 
 class _ThemeLoader(jinja2.FileSystemLoader):
@@ -64,7 +79,7 @@ class _ThemeLoader(jinja2.FileSystemLoader):
 @lru_cache(maxsize=1)
 def _set_up(config_text: str) -> tuple[MkDocsConfig, jinja2.Environment, Navigation]:
     config = _load(config_text, docs_dir=str(OVERRIDES), site_dir=str(THEME.parent / "unused"))
-    config.markdown_extensions.append(EscapedText())  # type: ignore[arg-type]
+    config.markdown_extensions = ["toc", "attr_list"]  # all that a frame needs
     environment = config.theme.get_env()
     environment.loader = _ThemeLoader(config.theme.dirs)
     files = Files([_virtual_file(config, path) for path in _paths_in(config.nav)])
@@ -85,6 +100,11 @@ def _paths_in(nav: Any) -> Iterator[str]:
 
 def _virtual_file(config: MkDocsConfig, path: str) -> File:
     return File(path, None, config.site_dir, config.use_directory_urls)
+
+
+def forget_anchors(page: Page) -> None:
+    """Stops MkDocs from checking links to this page against the anchors that it has seen there."""
+    page.present_anchor_ids = None
 
 
 class _Join(BasePlugin[LegacyConfig]):

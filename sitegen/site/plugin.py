@@ -25,9 +25,9 @@ from sitegen.report.overviews import compare_page, home_page
 from sitegen.settings import Settings
 from sitegen.settings_file import project_settings, with_paths_from
 from sitegen.site import host_site, write_ups
-from sitegen.site.figure_script import writing_figures
+from sitegen.site.frames import Fills
 from sitegen.site.generate import Generated, write_runs
-from sitegen.site.mkdocs_internals import OVERRIDES
+from sitegen.site.mkdocs_internals import OVERRIDES, forget_anchors
 from sitegen.site.overviews import write_overviews
 from sitegen.site.project import MARKDOWN_EXTENSIONS
 from sitegen.site.writer import Writer
@@ -90,10 +90,8 @@ class SitegenPlugin(BasePlugin[LegacyConfig]):
         self.scratch = tempfile.TemporaryDirectory(prefix="sitegen-")
         root = Path(self.scratch.name, self.prefix)
         cache = open_cache(self.settings, "pages")
-        with (
-            _as_plugin_error(),
-            writing_figures(root / assets.FIGURES, cache, parallel=self.settings.jobs != 1),
-        ):
+        self.fills: dict[str, Fills] = {}
+        with _as_plugin_error():
             names = host_site.names(files, config, self.settings)
             collection = pipeline.collect(self.settings, skip=[Path(config.site_dir)], names=names)
             host_site.mask_files(files, config, collection.mask)
@@ -132,9 +130,18 @@ class SitegenPlugin(BasePlugin[LegacyConfig]):
     def on_page_markdown(self, markdown: str, /, *, page: Page, **_: Any) -> str:
         if page.file.generated_by == "sitegen":
             page.meta["search"] = {"exclude": True}  # runs have a search of their own
+            if page.file.src_uri.startswith(f"{self.prefix}runs/"):
+                return self.fills.setdefault(page.file.src_uri, Fills()).without_html(markdown)
             return markdown
         with _as_plugin_error():
             return self._filled_in(markdown, page.file)
+
+    @event_priority(100)
+    def on_page_content(self, html: str, /, *, page: Page, **_: Any) -> str:
+        if fills := self.fills.pop(page.file.src_uri, None):
+            forget_anchors(page)
+            return fills.put_into(html)
+        return html
 
     def _filled_in(self, markdown: str, file: File) -> str:
         # Line numbers in errors count the front matter, which MkDocs has taken off.

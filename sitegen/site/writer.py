@@ -24,11 +24,7 @@ class Writer:
         if self.convert is None:
             self.write({path: markdown.encode()})
             return
-        convert = self.convert
-        name = f"{self.settings.runs} {path}"
-        inputs = repr(convert).encode() + markdown.encode()
-        html = self.cache.get(name, inputs, bytes, lambda: convert(path, markdown))
-        self.write({path.removesuffix(".md") + ".html": html})
+        self.write({path.removesuffix(".md") + ".html": self.convert(path, markdown)})
 
     def write(self, files: dict[str, bytes]) -> None:
         for folder in {os.path.dirname(name) for name in files}:

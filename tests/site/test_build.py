@@ -37,6 +37,7 @@ def test_the_catalogue_and_the_records(runs, site):
         "metric": "eval_loss",
         "goal": "min",
         "best": {"step": 20, "value": 0.4},
+        "score": {"rule": "best", "value": 0.4},
         "last": {"step": 30, "value": 0.7},
     }
     listed = sitegen("list", runs, "--json").stdout
