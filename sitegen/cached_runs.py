@@ -16,6 +16,8 @@ from sitegen.assembly.labels import with_defaults
 from sitegen.assembly.read import read_source
 from sitegen.discovery.source import RECORD, Source
 from sitegen.errors import SitegenError
+from sitegen.media.gather import with_media
+from sitegen.media.tally import MediaTally
 from sitegen.model import Labels, Problem, Run
 from sitegen.privacy.redact import mask_run
 from sitegen.privacy.site_wide import SiteMask
@@ -23,6 +25,7 @@ from sitegen.readers.registry import FORMATS
 from sitegen.settings import Settings
 from sitegen.store import record
 from sitegen.store.cache import Cache, cache_folder
+from sitegen.store.media_files import is_media_file
 
 _LIBRARIES = ("bokeh", "markdown", "mkdocs", "mkdocs-material", "pyarrow")
 
@@ -40,6 +43,7 @@ class Outline:
     masked: int  # how many private values were masked
     taught: frozenset[str]  # the identifying names that it gave away; never published
     text: str  # every text in the record, until the site's names have been sought in it
+    media: MediaTally
     digest: str = ""
 
     @property
@@ -73,7 +77,9 @@ class CachedRun:
         is_whole_record = RECORD in self.source.files and self.outline.formats != [RECORD]
         own_files = {one.name for one in self.source.layers} | {self.source.notes}
         return [
-            one for one in self.outline.problems if not is_whole_record or one.file in own_files
+            one
+            for one in self.outline.problems
+            if not is_whole_record or one.file in own_files or is_media_file(one.file)
         ]
 
     @property
@@ -161,15 +167,17 @@ class Reader:
     def entry_name(self, source: Source) -> str:
         """The source, and the only settings that change what is read of it."""
         settings = self.settings
-        return ascii((source.id, source.key, settings.redact, settings.anonymous, settings.media))
+        media = settings.media and (settings.media_budget, settings.of_analysis())
+        return ascii((source.id, source.key, settings.redact, settings.anonymous, media))
 
     def read(self, source: Source) -> Iterator[tuple[Outline, Run]]:
         """Reads and masks the source's runs."""
-        for path, unmasked in read_source(source, self.settings).items():
+        for path, plain in read_source(source, self.settings).items():
+            unmasked = with_media(plain, path, source, self.settings)
             masked = mask_run(unmasked, self.settings, stored=RECORD in source.files)
             run = masked.run
             facts = run.labels, run.problems, run.lacks, masked.count, masked.names, masked.text
-            yield Outline(run.id, path, run.formats, *facts), run
+            yield Outline(run.id, path, run.formats, *facts, MediaTally.of(run)), run
 
 
 def open_cache(settings: Settings, part: str) -> Cache:

@@ -68,6 +68,7 @@ class Settings:
     )
     groups: bool = _setting(True, "Show seeds of one experiment as a group.")
     media: bool = _setting(False, "Also publish logged pictures, videos and text samples.")
+    media_budget: int = _setting(20, "The most megabytes of media for one run.", "MB")
     anonymous: bool = _setting(False, "Remove what identifies the authors, for blind review.")
     redact: tuple[str, ...] = _setting((), "Also remove this word, from ids too.", "WORD")
     strict: bool = _setting(False, "Fail if a file cannot be read.")
@@ -118,6 +119,8 @@ def parse_settings(given: Mapping[str, Any]) -> Settings:
         check_score_rule(settings.score)
     if settings.until is not None and settings.until < 0:
         raise SitegenError("The step to stop at must be 0 or more.")
+    if settings.media_budget < 1:
+        raise SitegenError("The media budget must be 1 MB or more.")
     if settings.jobs is not None and settings.jobs < 1:
         raise SitegenError("The number of jobs must be 1 or more.")
     if settings.site_url and not re.fullmatch(r"https?://[^\s\"<>@]+", settings.site_url):

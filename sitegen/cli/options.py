@@ -24,7 +24,7 @@ ANALYSIS = (
     "group_by",
     "groups",
 )
-SITE = ("title", "site_url", "docs", "media", "anonymous", *ANALYSIS)
+SITE = ("title", "site_url", "docs", "media", "media_budget", "anonymous", *ANALYSIS)
 
 Command = Callable[..., Any]
 
@@ -73,6 +73,6 @@ def _option(setting: Field[Any]) -> Callable[[Any], Any]:
         return click.option(flag, type=click.Choice(["min", "max"]), **details)
     if setting.name == "until":
         return click.option(flag, type=int, **details)
-    if isinstance(setting.default, str):
+    if isinstance(setting.default, str | int):
         return click.option(flag, default=setting.default, **details)
     return click.option(flag, multiple=get_origin(setting.type) is tuple, **details)

@@ -56,7 +56,10 @@ def print_warning(text: str) -> None:
 def tally(generated: Generated) -> str:
     """Such as "5 runs (3 private values masked)"."""
     from sitegen.analysis.formatting import count_phrase
+    from sitegen.media.tally import media_remark
 
     runs = count_phrase(len(generated.cards), "run")
     masked = sum(run.outline.masked for run in generated.collection.runs)
-    return f"{runs} ({count_phrase(masked, 'private value')} masked)"
+    collection = generated.collection
+    media = media_remark((run.outline.media for run in collection.runs), collection.settings)
+    return f"{runs} ({count_phrase(masked, 'private value')} masked{media and '; '}{media})"

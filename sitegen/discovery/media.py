@@ -64,15 +64,15 @@ def attach_media(
         if folder not in runs_in:
             homes[id(source)].append(folder)
             runs_in[folder] = 1
+    # All are listed before any is taken, so that no run's notes take a picture from another.
+    listed = [_files_of(source, homes[id(source)], runs_in, by_path) for source in sources]
     for source in sources:
-        own = homes[id(source)]
         _attach_linked(source, by_path)
+    for source, files in zip(sources, listed, strict=True):
         if RECORD in source.files:
-            source.watched += [_take(file, source) for home in own for file in _stored(home)]
+            source.watched += [_take(file, source) for file in files]
             continue
-        alone = [home for home in own if runs_in[home] == 1 or _is_own(home, source)]
-        files = [file for home in alone for file in _below(home, runs_in, "")]
-        for file in dict.fromkeys([*files, *_artifacts(source, by_path)]):
+        for file in files:
             if not wanted and file.name in file.folder.free:
                 yield Skipped(file.path, "it is published only with --media")
             name = _take(file, source)
@@ -81,6 +81,16 @@ def attach_media(
         if wanted:
             source.watched += source.media
             source.watched += [_take(file, source) for file in _of_wandb(source, by_path)]
+
+
+def _files_of(
+    source: Source, homes: list[Folder], runs_in: Counter[Folder], by_path: dict[str, Folder]
+) -> list[File]:
+    if RECORD in source.files:
+        return [file for home in homes for file in _stored(home)]
+    alone = [home for home in homes if runs_in[home] == 1 or _is_own(home, source)]
+    files = [file for home in alone for file in _below(home, runs_in, "")]
+    return list(dict.fromkeys([*files, *_artifacts(source, by_path)]))
 
 
 def _homes(source: Source, by_path: dict[str, Folder]) -> list[Folder]:
@@ -125,7 +135,7 @@ def _below(folder: Folder, runs_in: Counter[Folder], path: str) -> Iterator[File
         if kind == "samples":
             if _SAMPLES.search(path + name):
                 yield File(folder, name)
-        elif is_output or (kind == "video" and _RECORDED.search(name)):
+        elif name in folder.free and (is_output or (kind == "video" and _RECORDED.search(name))):
             yield File(folder, name)
     for name, child in folder.children.items():
         closed = _DATA_FOLDER.search(name) or name in ("wandb", *_MLFLOW_STORES)

@@ -1,6 +1,5 @@
 """Gives a run that has just been read the media that are to be published with it."""
 
-import os
 from collections import Counter
 from dataclasses import replace
 from functools import cache, partial
@@ -30,7 +29,8 @@ def with_media(run: Run, path: str, source: Source, settings: Settings) -> Run:
         run.attachments = [one for one in run.attachments if one.link not in linked]
         run = load_media(run, folder)
     key = f"/{path.rpartition('/')[2]}/"
-    logged, names = _each_once(run, folder, [one for one in source.media if is_own or key in one])
+    names = [name for name in source.media if is_own or key in name]
+    logged = _without_copies(run.logged_media, folder, names)
     if not (logged or names or linked):
         return run
     filing = Filing(replace(run, logged_media=[]), folder, settings.media_budget)
@@ -45,14 +45,11 @@ def with_media(run: Run, path: str, source: Source, settings: Settings) -> Run:
     return filing.finish()
 
 
-def _each_once(run: Run, folder: Path, names: list[str]) -> tuple[list[LoggedMedia], list[str]]:
-    """What the logs hold or name, and the other files. TRL sends trackers a copy of its samples."""
+def _without_copies(logged: list[LoggedMedia], folder: Path, names: list[str]) -> list[LoggedMedia]:
+    """TRL writes its samples to files, and sends a poorer copy to each tracker."""
     tables = [name for name in names if kind_of_file(name) == "samples"]
     copied = {("samples", media.name) for media in media_in(folder, tables)}
-    logged = [media for media in run.logged_media if (media.kind, media.name) not in copied]
-    if named := {str(media.content) for media in logged if isinstance(media.content, Path)}:
-        names = [name for name in names if os.path.normpath(folder / name) not in named]
-    return logged, names
+    return [media for media in logged if (media.kind, media.name) not in copied]
 
 
 def _withheld(run: Run) -> Run:

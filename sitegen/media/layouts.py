@@ -48,15 +48,15 @@ def _describe_samples(media: LoggedMedia, above: str, stem: str) -> None:
 def _describe(media: LoggedMedia, above: str, stem: str) -> None:
     if match := _MLFLOW_PICTURE.match(stem):
         media.name, media.step = re.sub("[~#]", "/", match["name"]), int(match["step"])
-    elif match := _count(media, above):
-        media.name, media.caption = above[: match.start()] + above[match.end() :], stem
+    elif _count(media, above):
+        media.name, media.caption = _COUNTED.sub("", above), stem
     elif media.kind == "video" and (match := _GYMNASIUM.fullmatch(stem)):
         # The recorder counts its own episodes or steps, which are not the trainer's.
         media.name, media.step = f"{above}/{match['name']}", int(match["step"])
         media.unit = f"recorder {match['unit']}"
     elif match := _count(media, stem):
-        media.name = f"{above}/{stem[: match.start()]}"
-        media.caption = stem[match.end() :].strip("-_ ")
+        media.name = f"{above}/{_COUNTED.sub('', stem[: match.start()])}"
+        media.caption = _COUNTED.sub("", stem[match.end() :]).strip("-_ ")
     elif above and (match := _NUMBERED.fullmatch(stem)):
         media.name, media.step = f"{above}/{match['name'] or ''}", int(match["step"])
         media.unit = "number"

@@ -82,6 +82,7 @@ def mask_run(run: Run, settings: Settings, *, stored: bool = False) -> Masked:
         # What a model wrote teaches nothing about the rest, whose ids and names must not move.
         run, in_samples = mask_media_shapes(run, settings.anonymous)
         found.count += in_samples.found.count
+        in_samples.found.maybe_users, in_samples.found.maybe_hosts = set(), set()
         in_samples.found.add(found)
         run, seen = mask_media_words(run, in_samples.found.words(settings)), ANY_TEXT
     private_words, run.private_words = run.private_words, set()
