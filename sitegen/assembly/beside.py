@@ -38,7 +38,8 @@ def read_beside(source: Source, logged: Sequence[Part]) -> tuple[Part, list[Sour
     part.problems = [Problem(one.file, one.message, "note") for one in files.problems]
     part.checkpoints = read_weights(Files(folder, source.weights)) if source.weights else []
     part.provenance |= parameter_count(Files(folder, source.file_names()))
-    return part, [SourceFile(name, "beside") for name in sorted(files.opened)]
+    kinds = dict.fromkeys(source.settings, "settings") | dict.fromkeys(source.results, "results")
+    return part, [SourceFile(name, kinds[name]) for name in sorted(files.opened)]
 
 
 def _results(file: str, values: dict[str, float], logged: Sequence[Part]) -> dict[str, float]:

@@ -143,11 +143,18 @@ def _table_ends(head: bytes, tail: bytes) -> tuple[Values, Values]:
     def values(lines: list[str]) -> Values:
         rows = (line.replace('"', "").split(header.separator) for line in lines)
         cells = (pair for row in rows for pair in zip(header.names, row, strict=False))
-        return _gathered((name, number(cell.replace(",", "."))) for name, cell in cells)
+        return _gathered((name, _cell(cell)) for name, cell in cells)
 
     lines = text[header.end :].split("\n")
     opening = values(lines[:-1] if tail else lines)
     return opening, values(decode(tail).split("\n")) if tail else opening
+
+
+def _cell(text: str) -> float | None:
+    try:
+        return float(text)
+    except ValueError:
+        return number(text.replace(",", ".")) if text else None
 
 
 def _printed_ends(file: File, size: int) -> tuple[Values, Values]:

@@ -30,6 +30,7 @@ def safe_part(part: str) -> str:
 
 
 def make_id(parts: Iterable[str], settings: Settings) -> str:
+    """The id for these path parts, each masked and made safe."""
     return "/".join(safe_part(redact_part(part, settings)) for part in parts)
 
 
@@ -40,6 +41,7 @@ def spelling(parts: Iterable[str], run_id: str, settings: Settings) -> str | Non
 
 
 def split_path(text: str) -> list[str]:
+    """The parts of a path with forward slashes."""
     return [part for part in text.split("/") if part]
 
 

@@ -121,6 +121,7 @@ def last_whole(axes: Iterable[Floats | None]) -> int | None:
 
 
 def finite(cell: Any) -> float | None:
+    """The cell's number, if it could be a step or a time."""
     value = number(cell)
     return value if value is not None and abs(value) < _LARGEST else None
 
@@ -153,6 +154,7 @@ def best_step(points: Points | None) -> int | None:
 
 
 def numbers_in(values: dict[str, Any]) -> dict[str, float]:
+    """The entries that hold numbers."""
     return {name: value for name, cell in values.items() if (value := number(cell)) is not None}
 
 

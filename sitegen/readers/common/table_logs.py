@@ -31,6 +31,7 @@ PATTERNS = tuple(f"*.{extension}" for extension in _EXTENSIONS)
 
 
 def claim_logs(folder: Folder, is_log: Callable[[str, bytes], bool]) -> Iterator[Claim]:
+    """Claims the folder's tables with usual names, which describe the folder, and its settings."""
     usual = (File(folder, name) for name in sorted(filter(_USUAL_NAME.fullmatch, folder.free)))
     texts = (file for file in usual if file.name.endswith(_EXTENSIONS))
     if logs := [file for file in texts if is_log(file.name, file.rows(2**16))]:
@@ -39,6 +40,7 @@ def claim_logs(folder: Folder, is_log: Callable[[str, bytes], bool]) -> Iterator
 
 
 def read_logs(files: Files) -> Iterator[Part]:
+    """Reads each table into a part, or into one for each run that it holds."""
     settings = [] if files.key else files.named(*SETTINGS_FILES)
     config = load_settings(files, *SETTINGS_FILES) if settings else {}
     logs = [name for name in files.names if name not in settings]

@@ -71,7 +71,7 @@ def series_by_columns(series: Metrics) -> dict[str, Metrics]:
     """
     runs: dict[str, Metrics] = defaultdict(dict)
     lines = {name: points for name, points in series.items() if not _BAND.search(name)}
-    if all(" - " in name and f"{name}__MIN" in series for name in lines):
+    if len(lines) < len(series) and all(" - " in name for name in lines):
         for name, points in lines.items():
             run, _, metric = name.rpartition(" - ")
             if not metric.startswith("_"):

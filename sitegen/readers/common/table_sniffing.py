@@ -64,12 +64,14 @@ _LARGEST_EPOCH = 1e8  # beyond it, a column named epoch holds Unix times
 
 @lru_cache(maxsize=4096)
 def letters(name: str) -> str:
+    """A column's name as it is compared: its letters and digits, without a group before it."""
     return re.sub(
         r"[^a-z0-9]", "", re.sub(r"^(?:train|trainer|time|global|misc)/", "", name.lower())
     )
 
 
 def column_named(names: Iterable[str], wanted: Iterable[str]) -> str | None:
+    """The column that has the first of the wanted names, in any spelling."""
     known = {letters(name): name for name in reversed(list(names))}
     return next((known[name] for name in wanted if name in known), None)
 
@@ -82,6 +84,7 @@ def step_columns(names: Iterable[str]) -> list[tuple[str, Unit]]:
 
 
 def epoch_column(names: Iterable[str]) -> str | None:
+    """The column that counts epochs."""
     return column_named(names, _EPOCH_NAMES)
 
 

@@ -26,6 +26,8 @@ def name_matcher(*globs: str) -> Callable[[str], object]:
 
 
 class File(NamedTuple):
+    """A file in the listed tree. Discovery looks into files only through its methods."""
+
     folder: Folder
     name: str
 

@@ -48,6 +48,7 @@ _FINAL = re.compile(r"(?<![a-z])final", re.IGNORECASE)
 
 
 def is_weights(name: str) -> bool:
+    """Whether a file of this name may hold a model's weights."""
     return name.endswith(_EXTENSIONS)
 
 

@@ -187,7 +187,7 @@ def _declared_axis(name: str, log: "WandbLog") -> str:
 def _is_result(name: str, log: "WandbLog", part: Part) -> bool:
     metric, _, aggregate = name.rpartition(".")
     derived = aggregate in _AGGREGATES and metric in part.series
-    return not (name.startswith("_") or derived or name in _axis_keys(log))
+    return not (name.startswith("_") or derived or name in part.series or name in _axis_keys(log))
 
 
 def _add_metadata(part: Part, metadata: dict[str, Any], files: Files) -> None:
