@@ -26,8 +26,9 @@ from sitegen.settings import Settings
 from sitegen.store import record
 from sitegen.store.cache import Cache, cache_folder
 from sitegen.store.media_files import is_media_file
+from sitegen.store.points import load_converters
 
-_LIBRARIES = ("bokeh", "markdown", "mkdocs", "mkdocs-material", "pyarrow")
+_LIBRARIES = ("markdown", "pyarrow")
 
 
 @dataclass(slots=True)
@@ -191,6 +192,7 @@ def open_cache(settings: Settings, part: str) -> Cache:
 
 def record_cache(settings: Settings) -> Cache:
     """Where records wait for the rest of the command: the user's cache, or a temporary folder."""
+    load_converters()
     opened = open_cache(settings, "records")
     if opened.folder and os.access(opened.folder, os.W_OK):
         return opened

@@ -82,5 +82,5 @@ def _pack(values: NDArray[np.float64]) -> str:
 
 def _is_noise(plane: bytes) -> bool:
     """The last digits of a measurement do not compress, and trying takes most of the time."""
-    sample = plane[-128:]
-    return len(set(sample)) > 0.6 * len(sample)
+    sample = plane[-32:]
+    return len(set(sample)) > 0.75 * len(sample)

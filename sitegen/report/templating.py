@@ -71,21 +71,28 @@ def spark_points(values: list[float]) -> str:
     """Gives the points of an SVG polyline through the values, in a box of 80 by 20."""
     if len(values) < 2:
         return ""
-    low, gap = min(values) / 2, 78 / (len(values) - 1)
+    low = min(values) / 2
     height = max(values) / 2 - low  # halved, so that the widest range does not overflow
-    rises = [(value / 2 - low) / height if height else 0.5 for value in values]
-    return " ".join([f"{1 + gap * i:.0f},{19 - 18 * rise:.0f}" for i, rise in enumerate(rises)])
+    ys = [int(19.5 - 18 * ((value / 2 - low) / height)) if height else 10 for value in values]
+    return _spark_pattern(len(values)) % tuple(ys)
+
+
+@cache
+def _spark_pattern(count: int) -> str:
+    return " ".join(f"{1 + 78 * place / (count - 1):.0f},%d" for place in range(count))
 
 
 def front_matter(**fields: Any) -> Markup:
     """Writes a page's YAML header. Material puts its values into HTML, so they are escaped."""
     plain = {k: str(escape(v)) if isinstance(v, str) else v for k, v in fields.items() if v}
-    return Markup(f"---\n{yaml.safe_dump(plain, width=2**20, allow_unicode=True)}---")
+    header = yaml.dump(plain, Dumper=yaml.CSafeDumper, width=2**20, allow_unicode=True)
+    return Markup(f"---\n{header}---")
 
 
 @cache
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
+def environment() -> jinja2.Environment:
+    """Returns the environment of the templates in `theme/pages`."""
+    pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(THEME / "pages"),
         autoescape=True,
         finalize=escape,
@@ -94,8 +101,8 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(anchor=anchor, front_matter=front_matter)
-    environment.filters.update(
+    pages.globals.update(anchor=anchor, front_matter=front_matter)
+    pages.filters.update(
         number=formatting.number,
         duration=formatting.duration,
         size=formatting.size,
@@ -108,9 +115,9 @@ def _environment() -> jinja2.Environment:
         moment=moment,
         spark_points=spark_points,
     )
-    return environment
+    return pages
 
 
 def template(name: str) -> jinja2.Template:
     """Returns the page template of this name, from `theme/pages`."""
-    return _environment().get_template(f"{name}.md.jinja")
+    return environment().get_template(f"{name}.md.jinja")

@@ -15,7 +15,8 @@ from sitegen.report.addresses import page_path
 from sitegen.report.overviews import compare_page, home_page
 from sitegen.report.templating import THEME
 from sitegen.settings import Settings
-from sitegen.site import write_ups
+from sitegen.site import mkdocs_internals, write_ups
+from sitegen.site.compiling import compiling_templates
 from sitegen.site.generate import Generated, write_runs
 from sitegen.site.output import replacing
 from sitegen.site.overviews import write_overviews
@@ -37,15 +38,14 @@ def build_site(
     with (
         replacing(output, _inputs(settings)) as site,
         tempfile.TemporaryDirectory() as scratch,
+        compiling_templates(settings, scratch) as compiled,
     ):
         collection = _collect(settings, output, progress)
         settings = _titled(collection)
         own_files = write_ups.write_up_sources(settings, collection.mask)
         config_text = _yaml(project_config(settings, write_ups.titles(own_files)))
-        from sitegen.site import mkdocs_internals  # `pages` does without MkDocs
-
         converter = mkdocs_internals.PageConverter(config_text)
-        converter.prepare()
+        converter.prepare(compiled)
         writer = Writer(settings, cache, site, converter)
         generated = write_runs(writer, collection)
         generated.former_groups, generated.lenient_pages = former_groups or {}, lenient_pages

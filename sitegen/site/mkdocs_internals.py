@@ -37,9 +37,12 @@ class PageConverter:
 
     config_text: str  # as in mkdocs.yml
 
-    def prepare(self) -> None:
-        """Compiles the templates now, so that forked workers need not."""
+    def prepare(self, compiled: jinja2.BytecodeCache | None = None) -> None:
+        """Compiles Material's templates, or takes them from `compiled`, before workers fork."""
+        environment = _set_up(self.config_text)[1]
+        environment.bytecode_cache = compiled
         self("runs/page/index.md", "---\ntemplate: sitegen/page.html\n---\n# A\n## B")
+        environment.bytecode_cache = None
 
     def __call__(self, path: str, markdown: str) -> bytes:
         fills = Fills()

@@ -1,5 +1,6 @@
 """metrics.parquet: every point of a run, metric after metric."""
 
+import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -36,6 +37,11 @@ _ENCODINGS = {
 _GROUP_ROWS = 1 << 18
 
 _Piece = tuple[str, Series, slice]
+
+
+def load_converters() -> None:
+    """Has pyarrow import what its converters need, so that forked workers need not each do so."""
+    pa.array(np.zeros(1))
 
 
 def write_points(series: Mapping[str, Series]) -> bytes:
@@ -119,10 +125,11 @@ def _split_by_metric(batch: Any) -> Iterator[tuple[str, dict[str, Array]]]:
 
 def _join(parts: list[dict[str, Array]]) -> Series:
     columns: dict[str, Any] = {
-        name: np.concatenate([part[name] for part in parts]) for name in COLUMNS
+        name: np.concatenate([part[name] for part in parts]) if parts[1:] else parts[0][name]
+        for name in COLUMNS
     }
     columns["step"] = columns["step"].astype(np.float64, copy=False)
     for name in ("step", "epoch", "time"):
-        if np.isnan(columns[name]).all():
+        if math.isnan(columns[name][0]) and np.isnan(columns[name]).all():
             columns[name] = None
     return Series(**columns)

@@ -5,6 +5,8 @@ from typing import Any
 
 import msgspec
 
+_SETTLED = frozenset([str, int, bool, type(None)])
+
 
 def strict_json(value: Any) -> bytes:
     """Compact UTF-8 JSON, with non-finite numbers as "nan", "inf" and "-inf"."""
@@ -20,7 +22,7 @@ def _spell_non_finite(value: Any) -> Any:
     if isinstance(value, float):
         return value if math.isfinite(value) else str(value)
     if isinstance(value, dict):
-        return {key: _spell_non_finite(item) for key, item in value.items()}
+        return {k: v if type(v) in _SETTLED else _spell_non_finite(v) for k, v in value.items()}
     if isinstance(value, list | tuple):
-        return [_spell_non_finite(item) for item in value]
+        return [item if type(item) in _SETTLED else _spell_non_finite(item) for item in value]
     return value
