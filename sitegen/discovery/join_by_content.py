@@ -139,6 +139,15 @@ def join_repeats(finds: list[Find]) -> Iterator[tuple[Find, list[Find]]]:
             hosts += printed if len(printed) <= _MOST_PRINTED_HOSTS else []
         return hosts, CurveIndex([host.glimpse for host in hosts])
 
+    @cache
+    def hosts_below(home: Folder) -> tuple[list[Find], CurveIndex]:
+        """A console's copy may lie above the folder in which the script keeps its own."""
+        printed = [one for one in below[home] if one.is_printed and home_of(one.folder) is not home]
+        if len(printed) != 1:
+            return hosts_for(home)
+        hosts = hosts_for(home)[0] + printed
+        return hosts, CurveIndex([host.glimpse for host in hosts])
+
     for home, neighbours in by_folder.items():
         _join_second_files([find for find in neighbours if not find.is_printed])
         for find in (find for find in neighbours if not find.host):
@@ -146,7 +155,8 @@ def join_repeats(finds: list[Find]) -> Iterator[tuple[Find, list[Find]]]:
                 if any(one.kinds_of_log.isdisjoint(find.kinds_of_log) for one in below[home]):
                     _join_its_last_run(find, *hosts_for(home))
             elif find.is_printed or (find.is_tracked and home in with_untracked):
-                hosts, index = hosts_for(*((home.up(_DEEPEST), home) if _is_job(find) else (home,)))
+                is_job = _is_job(find)
+                hosts, index = hosts_for(home.up(_DEEPEST), home) if is_job else hosts_below(home)
                 repeated = _repeated(find, hosts, index) if hosts else []
                 if len(repeated) == 1:
                     repeated[0].join(find)

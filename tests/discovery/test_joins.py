@@ -252,3 +252,8 @@ def test_a_joined_log_is_watched_by_the_cache(tmp_path):
     before = source.fingerprint()
     write(tmp_path, {"slurm-1.out": printed() + "step 110: loss 0.5\n"})
     assert source.fingerprint() != before
+
+
+def test_a_consoles_copy_above_the_scripts_own_log(tmp_path):
+    files = {"a/train.log": "Starting\n" + printed(), "a/model/train.log": printed()}
+    assert aliases(write(tmp_path, files)) == {"a/model/train.log": ["a/train.log"]}
