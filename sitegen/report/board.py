@@ -10,6 +10,8 @@ from sitegen.report.scripts import data_script
 from sitegen.report.studies import ShownStudy, without_blanks
 from sitegen.report.templating import spark_points
 
+_FILE_POINTS = 32_000  # about what one file of curves holds
+
 
 def board_script(
     results: Results, studies: Sequence[ShownStudy], former_groups: Mapping[str, Sequence[str]]
@@ -55,6 +57,7 @@ def _row(card: Card, pairs: dict[tuple[str, str], int]) -> dict[str, Any]:
         "lr": card.learning_rate,
         "findings": [[finding.level, finding.kind] for finding in card.findings] or None,
         "spark": spark_points(card.spark),
+        "size": _first_file_points(card),
         "pairs": [pairs.setdefault(pair, len(pairs)) for pair in settings],
     }
     if headline:
@@ -68,3 +71,9 @@ def _row(card: Card, pairs: dict[tuple[str, str], int]) -> dict[str, Any]:
             "diverged": headline.diverged or None,
         }
     return without_blanks(row)
+
+
+def _first_file_points(card: Card) -> int:
+    """Estimates what a plot of the run must load, by taking each curve as long as the headline."""
+    points = len(card.score_history.steps) // 8
+    return min(_FILE_POINTS, len(card.units) * max(points, 100))

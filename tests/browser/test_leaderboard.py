@@ -10,9 +10,15 @@ def test_a_ranking_shows_score_verdict_best_and_last(page, base):
     page.goto(base + "runs/sweep/index.html")
     assert names(page) == ["sweep/fast", "sweep/slow"]
     headings = page.locator(".sg-ranking thead th")
-    assert headings.all_text_contents()[:5] == ["Run", "Score", "Against the first", "Best", "Last"]
+    assert headings.all_text_contents()[1:6] == [
+        "Score",
+        "Rank",
+        "Against the first",
+        "Best",
+        "Last",
+    ]
     slow = cells(page.locator(".sg-ranking"))[1]
-    assert slow[2:6] == ["2 ± 1", "worse", "2 ± 1", "2 ± 1"]
+    assert slow[2:7] == ["2 ± 1", "2", "worse", "2 ± 1", "2 ± 1"]
 
 
 def test_the_filter_reads_tags_and_logged_rates_and_says_what_it_cannot(page, tmp_path_factory):

@@ -1,9 +1,13 @@
 import re
 
 import pytest
-from browser_helpers import cells, figure, layer
+from browser_helpers import cells, figure, layer, wait_for
 from overview_helpers import names, open_page
 from playwright.sync_api import expect
+from site_helpers import table_run
+
+from sitegen.settings import Settings
+from sitegen.site.build import build_site
 
 RETURN = "plot-episodic_return"
 
@@ -118,3 +122,20 @@ def test_blocks_work_in_a_list_and_in_a_quote(visit):
     expect(page.locator("li #listed").get_by_label("Copy the table")).to_be_visible()
     page.locator("#listed").get_by_role("link", name="plain").click()
     expect(page.locator("article h1")).to_contain_text("plain")
+
+
+def test_new_data_is_shown_in_place(page, tmp_path):
+    def build(**rewards):
+        for name, reward in rewards.items():
+            table_run(tmp_path / f"runs/{name}", step=[0, 1], reward=[0, reward])
+        build_site(Settings((str(tmp_path / "runs"),), jobs=1), tmp_path / "site")
+
+    build(a=2, b=1)
+    page.goto((tmp_path / "site/index.html").as_uri())
+    plot = figure(page, "plot-reward")
+    plot.evaluate("(figure) => (figure.isTheSame = true)")
+    build(b=3)
+    page.evaluate("dispatchEvent(new Event('sitegen:data'))")
+    expect(page.locator(".sg-name")).to_have_text(["b", "a"])
+    wait_for(plot, "plot.y_range.end > 3")
+    assert plot.evaluate("(figure) => figure.isTheSame")

@@ -12,9 +12,9 @@ import { overlay, taskGrid } from "../study/curves.js";
 import { parallelCoordinates } from "../study/parallel.js";
 import { settingFigures } from "../study/settings.js";
 import { Board } from "../table/board.js";
-import { Selection } from "../table/selection.js";
+import { Selection, TYPING_PAUSE } from "../table/selection.js";
 
-const TYPING_PAUSE = 200; // milliseconds
+const SAMPLED_STUDIES = 4;
 const ROWS_AMONG_STUDIES = 15;
 // What fills each `data-part`. A maker takes {plots, study(), rows(), anchor, anchorOf}, and its
 // plots ask for the study and the rows again whenever they are refreshed.
@@ -36,7 +36,7 @@ export async function startOverview(host) {
   fill(host, el("div", { class: "sg-toolbar" }, tools), status);
   const sections = [...host.parentElement.querySelectorAll(".sg-study")];
   const anchors = new Map();
-  const drawn = sections.map((section) => {
+  for (const section of sections) {
     const ids = section.dataset.studies.split(" ");
     const pageRows = sections.length > 1 ? ROWS_AMONG_STUDIES : undefined;
     const board = section.querySelector(".sg-board");
@@ -50,11 +50,10 @@ export async function startOverview(host) {
       if (!anchors.has(name)) anchors.set(name, section);
       return plotAnchor(anchors.get(name) === section ? name : `${name} in ${section.id}`);
     };
-    return section.matches(".sg-rest") || showStudy(section, selection, anchorOf);
-  });
-  await Promise.all(drawn);
+    if (!section.matches(".sg-rest")) showStudy(section, selection, anchorOf);
+  }
   document.getElementById(location.hash.slice(1))?.scrollIntoView();
-  const series = await sampleSeries(selection.studies.slice(0, sections.length));
+  const series = await sampleSeries(selection.studies.slice(0, SAMPLED_STUDIES));
   if (series.length && host.parentElement.querySelector(".sg-plot"))
     fill(plotControls, plotToolbar(selection.view, series));
 }
@@ -67,7 +66,7 @@ async function loadStudies(folder) {
   return [catalogue, own ? own.map((study) => catalogue.study(study)) : catalogue.studies];
 }
 
-/** The first run of each study tells which x axes to offer. */
+/** The first run of a study tells which x axes to offer. */
 async function sampleSeries(studies) {
   const loaded = await Promise.allSettled(studies.map(({ runs }) => withCurves(runs[0])));
   return loaded.flatMap(({ value }, i) => (value && judgedSeries(value, studies[i].rows[0])) ?? []);
@@ -89,8 +88,8 @@ function showStudy(section, selection, anchorOf) {
   const hosts = [...section.querySelectorAll("[data-part]")].filter(
     ({ dataset }) => MAKERS[dataset.part],
   );
-  let [shown, queue, timer] = [null, Promise.resolve(), null];
-  const draw = async () => {
+  let [shown, timer] = [null, null];
+  const draw = () => {
     const ids = rows()
       .map(({ id }) => id)
       .sort()
@@ -98,18 +97,16 @@ function showStudy(section, selection, anchorOf) {
     if (ids === shown) return plots.refresh();
     shown = ids;
     plots.clear();
-    const parts = await Promise.all(
-      hosts.map(({ dataset }) => ids !== "" && MAKERS[dataset.part](figures, selection)),
-    );
-    keepingPlace(() => hosts.forEach((host, i) => fill(host, parts[i])));
+    keepingPlace(() => {
+      for (const host of hosts)
+        fill(host, ids !== "" && MAKERS[host.dataset.part](figures, selection));
+    });
   };
   selection.follow(() => {
     clearTimeout(timer);
-    const redraw = () => (queue = queue.then(draw).catch(console.error));
-    if (shown === null) redraw();
-    else timer = setTimeout(redraw, TYPING_PAUSE);
+    if (shown === null) draw();
+    else timer = setTimeout(draw, TYPING_PAUSE);
   });
-  return queue;
 }
 
 /** Keeps parallel coordinates under the pointer, while the plots above them change. */

@@ -3,6 +3,7 @@
 import { compareUrl } from "../data/catalogue.js";
 import { byAxis, judgedSeries, lacking, loadContenders, tracesOf } from "../data/contenders.js";
 import { number } from "../data/format.js";
+import { remembered } from "../data/load.js";
 import { el } from "../dom.js";
 import { curveContent, plotFigure } from "../plot/plot.js";
 import { emptyScene, stretchNote, styleOf } from "../plot/scene.js";
@@ -24,36 +25,53 @@ function looksIn(study, rows) {
     fits && (study.tasks.length > 1 || isAlone(row)) ? methodLook(study, row.method) : {};
 }
 
-/** Gives the figures that overlay the first rows' headlines, and a line on what they hold. */
-export async function overlay({ plots, study: current, rows: passing, anchor }) {
+/**
+ * Gives a plot's content that loads nothing until it is drawn. Its `cost` keeps the browser from
+ * fetching every run of a large study on the chance that the page is printed.
+ */
+function lazyContent(rows, load, sharedLegend) {
+  const runs = rows.flatMap((row) => row.runs ?? [row]);
+  const content = remembered(load);
+  return {
+    cost: () => runs.reduce((sum, run) => sum + run.size, 0),
+    scene: async (...how) => (await content()).scene(...how),
+    saveData: async (name) => (await content()).saveData(name),
+    source: runs.length === 1 ? runs[0].id : undefined,
+    sharedLegend,
+  };
+}
+
+/** Gives the figure that overlays the first rows' headlines, and a line on what it holds. */
+export function overlay({ plots, study: current, rows: passing, anchor }) {
   const leaders = (all) => all.slice(0, all.length > MOST_METHODS ? MOST_OVERLAID : MOST_METHODS);
-  const load = async () => {
+  const [study, rows, shown] = [current(), passing(), leaders(passing())];
+  const figures = [];
+  // Curves that count other steps get a further figure, once they are loaded and this is known.
+  const load = async (position) => {
     const first = leaders(passing());
     const { contenders, failures } = await loadContenders(first, looksIn(current(), first));
     const traces = tracesOf(contenders, judgedSeries);
-    const notes = [...failures, ...lacking(contenders, traces, current().metric)];
-    return { parts: byAxis(traces), notes, failures };
+    const notes = [...failures, ...lacking(contenders, traces, study.metric)];
+    const parts = [...byAxis(traces)];
+    for (const [unit] of figures[0].isConnected ? parts.slice(figures.length) : [])
+      figures.at(-1).after(addFigure(`${study.metric}, by ${unit ?? "point"}`));
+    return parts[position]
+      ? curveContent({ traces: parts[position][1], notes })
+      : emptyContent(notes);
   };
-  const [study, rows, shown] = [current(), passing(), leaders(passing())];
-  const { parts, failures } = await load();
-  const figures = [...parts.keys()].map((unit, i) => {
-    const title = parts.size > 1 ? `${study.metric}, by ${unit ?? "point"}` : study.metric;
-    const figure = plotFigure(i ? `${anchor}+${i + 1}` : anchor, title, true);
-    plots.add(figure, async () => {
-      const { parts: now, notes } = await load();
-      return now.has(unit) ? curveContent({ traces: now.get(unit), notes }) : emptyContent(notes);
-    });
-    return figure;
-  });
+  const addFigure = (title) => {
+    const position = figures.length;
+    figures.push(plotFigure(position ? `${anchor}+${position + 1}` : anchor, title, true));
+    plots.add(figures[position], () => lazyContent(shown, () => load(position)));
+    return figures[position];
+  };
   const which = `The ${study.goal ? "best" : "first"} ${shown.length} of ${number(rows.length)}`;
   return [
-    ...figures,
+    addFigure(study.metric),
     el(
       "p",
       { class: "sg-aside" },
-      figures.length > 0
-        ? rows.length > shown.length && `${which} are drawn. `
-        : failures.map((text) => `${text} `),
+      rows.length > shown.length && `${which} are drawn. `,
       rows.length > 1 && el("a", { href: compareUrl(shown) }, "Compare all their metrics"),
     ),
   ];
@@ -81,7 +99,7 @@ export function taskGrid({
       `${anchor}+on+${encodeURIComponent(task)}`,
       (task ?? "No task").split(/(?<=[_/-])/).flatMap((word) => [word, el("wbr")]),
     );
-    plots.add(figure, async () => {
+    const load = async () => {
       const all = passing().filter((row) => row.task === task);
       const shown = oneLegend ? all : all.slice(0, MOST_OVERLAID);
       const { contenders, failures } = await loadContenders(shown, looksIn(study, shown));
@@ -99,12 +117,12 @@ export function taskGrid({
       return curveContent({
         traces,
         notes,
-        sharedLegend: oneLegend,
         zoomGroup: task,
         stretches: STRETCHES,
         ...options,
       });
-    });
+    };
+    plots.add(figure, () => lazyContent(byTask.get(task), load, oneLegend));
     return figure;
   });
   const present = new Set(rows.map((row) => row.method));

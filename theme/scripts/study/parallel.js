@@ -4,10 +4,12 @@
 import { number, rough } from "../data/format.js";
 import { el, fill } from "../dom.js";
 import { withoutTermsOn } from "../table/filter.js";
+import { TYPING_PAUSE } from "../table/selection.js";
 import { settingLabel, settingScale } from "./setting-scale.js";
 
 const MOST_AXES = 7;
 const MOST_LABELS = 8;
+const MANY_LINES = 300;
 const SHADES = 6;
 const [HEIGHT, TOP, BOTTOM, SIDE, LEAST_GAP] = [270, 38, 256, 64, 104]; // pixels
 
@@ -50,16 +52,21 @@ export function parallelCoordinates(selection, current) {
           xOf,
           {
             style: `--sg-shade:${(100 * shade) / (SHADES - 1)}%`,
-            class: kept.length > 300 ? "sg-many" : null,
+            class: kept.length > MANY_LINES ? "sg-many" : null,
           },
         ),
       ),
       axes.map((one, i) => drawAxis(one, xOf(i), isBrushed(one) ? kept : [], brush)),
     );
   };
-  new ResizeObserver(draw).observe(box);
-  selection.follow(draw);
-  const [high, low] = study.goal ? ["best", "worst"] : ["highest", "lowest"];
+  let timer;
+  const drawSoon = () => {
+    clearTimeout(timer);
+    timer = setTimeout(draw, current().runs.length > MANY_LINES ? TYPING_PAUSE : 0);
+  };
+  new ResizeObserver(drawSoon).observe(box);
+  selection.follow(drawSoon);
+  const [high, low] = current().goal ? ["best", "worst"] : ["highest", "lowest"];
   const note = `A line for each run; the ${high} scores are orange, the ${low} blue. Drag along an axis to filter, and click it to clear.`;
   return el(
     "figure",

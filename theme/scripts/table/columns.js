@@ -47,8 +47,10 @@ export function usefulColumns(studies, rows) {
   const isUseful = {
     task: mixed("task"),
     score: true,
+    rank: rows.length > 1 && rows.some((row) => row.rank),
+    // Among single runs of one length, the verdict only repeats the rank.
+    verdict: rows.some(({ verdict, runs }) => verdict && (runs || verdict.step != null)),
     metric: others.length > 0 || mixed("metric"),
-    verdict: rows.some((row) => row.verdict?.word),
     best: runs.some((run) => run.best != null),
     last: true,
     status: runs.some((run) => run.status !== "unknown"),

@@ -5,6 +5,8 @@ import { counted, number } from "../data/format.js";
 import { button, checkbox, el, fill, searchBox } from "../dom.js";
 import { filterRuns } from "./filter.js";
 
+export const TYPING_PAUSE = 200; // milliseconds, after which plots follow the filter
+
 export class Selection {
   #filtered;
   #followers = [];
