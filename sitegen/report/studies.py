@@ -150,7 +150,7 @@ def _entry_data(entry: Entry) -> dict[str, Any]:
         "step": found.step,
         "text": describe(found, entry.unit),
     }
-    data = {
+    data: dict[str, Any] = {
         "id": entry.id,
         "task": entry.task,
         "method": entry.method,

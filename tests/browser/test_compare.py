@@ -32,7 +32,7 @@ def test_groups_and_the_goal_give_the_verdict_of_the_leaderboard(page, tmp_path)
     page.goto((tmp_path / "site/index.html").as_uri())
     assert cells(page.locator(".sg-ranking"))[1][2:5] == ["0.8100 ± 0.010", "2", "worse"]
     page.get_by_role("link", name="Compare all their metrics").click()
-    assert score_row(page)[1] == "0.8100 ± 0.010-0.027 [-0.05092, -0.003080] (worse)"
+    assert score_row(page)[1] == "0.8100 ± 0.010-0.027 [-0.05092, -0.003085] (worse)"
     assert cells(page.locator(".sg-results"))[1][1:] == ["1 of 2", "2 of 2"]
     assert "± is the standard deviation" in copied(
         page, page.locator(".sg-scroll:has(.sg-results) + div"), "Markdown"

@@ -2,11 +2,12 @@ import csv
 import io
 import json
 import re
+from itertools import product
 
 import pytest
 from browser_helpers import cells, download, figure, layer
 from playwright.sync_api import expect
-from site_helpers import ROOT, catalogue, contents, mkdocs, sitegen, trainer_run, write
+from site_helpers import ROOT, catalogue, contents, mkdocs, sitegen, table_run, trainer_run, write
 
 TEXT = (
     "=1+1 </script><img src=x onerror=alert(1)> *a* _b_ `c` [d](e) {{ f }} {: g } h|i $$j$$ "
@@ -88,3 +89,18 @@ def test_stock_markdown_gives_the_same_pages(site, tmp_path):
     for name in pages:
         article = (re.search(rb"<article.*</article>", one[name], re.S)[0] for one in (stock, ours))
         assert next(article) == next(article), name
+
+
+def test_in_a_benchmark_and_its_blocks(page, tmp_path):
+    for i, (task, method) in enumerate(product([TEXT, "b"], repeat=2)):
+        config = {"env_id": task, "algo": method}
+        table_run(tmp_path / f"runs/{i}", config, step=[0, 1], reward=[0, i])
+    write(tmp_path / "docs/a.md", "- ```sitegen\n  table: headline\n  ```\n")
+    options = ("--docs", tmp_path / "docs", "--method", "algo")
+    sitegen("build", tmp_path / "runs", "-o", tmp_path / "site", *options)
+    for name in ("a.html", "index.html"):
+        page.goto((tmp_path / "site" / name).as_uri())
+        headings = page.locator(".sg-results-table").last.locator("th:visible")
+        assert headings.all_text_contents().count(TEXT) == 2
+    expect(page.locator(".sg-panels figcaption")).to_have_text([TEXT, "b"])
+    assert TEXT in layer(figure(page, "plot-reward+on+b"), "lines")["label"]

@@ -120,7 +120,7 @@ function keepingPlace(change) {
 /** Hides the tasks and methods of a benchmark's tables that no kept run has. */
 function narrowTables(section, rows) {
   for (const field of ["task", "method"]) {
-    const kept = new Set(rows.map((row) => row[field] ?? ""));
+    const kept = new Set(rows.map((row) => row[field] ?? "(no task)"));
     for (const node of section.querySelectorAll(`[data-${field}]`))
       node.hidden = !kept.has(node.dataset[field]);
   }
