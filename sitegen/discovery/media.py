@@ -31,11 +31,11 @@ _OUTPUT_FOLDER = re.compile(
     r"|eval(?:uation)?s?|artifacts|checkpoints?)(?:$|[-_. \d])",
     re.IGNORECASE,
 )
-_DATA_FOLDER = re.compile(r"(?<!vis_)(?<!rollout_)data(?:sets?)?$", re.IGNORECASE)
+_DATA_FOLDER = re.compile(r"^(?!vis|rollout|val|generation).*data(?:sets?)?$", re.IGNORECASE)
 _RECORDED = re.compile(r"[-_](?:episode|step)[-_]\d+\.\w+$")  # by Gymnasium, SB3 or LeRobot
 _SAMPLES = re.compile(
     r"(?:^|/)completions(?:_\d+\.parquet|\.jsonl)$"
-    r"|(?:rollout|validation|generation)[^/]*/\d+\.jsonl$"
+    r"|(?:rollout|(?<![a-z])val|generation)[^/]*/(?:[^/]+/)?\d+\.jsonl$"
     r"|(?:^|/)samples_[^/]+_\d{4}-\d\d-\d\dT[^/]*\.jsonl$"
 )
 _MLFLOW_STORES = ("mlruns", "mlartifacts")
@@ -133,7 +133,7 @@ def _below(folder: Folder, runs_in: Counter[Folder], path: str) -> Iterator[File
     for name in sorted([one for one in folder.names if one.endswith(_ENDINGS_IN_ANY_CASE)]):
         kind = kind_of_file(name)
         if kind == "samples":
-            if _SAMPLES.search(path + name):
+            if _SAMPLES.search(f"{folder.up().name}/{folder.name}/{name}"):
                 yield File(folder, name)
         elif name in folder.free and (is_output or (kind == "video" and _RECORDED.search(name))):
             yield File(folder, name)

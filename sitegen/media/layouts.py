@@ -28,7 +28,7 @@ def media_in(folder: Path, names: list[str]) -> Iterator[LoggedMedia]:
         media = LoggedMedia(kind_of_file(name), "", None, folder / name)
         path = _MLFLOW_RUN.sub("", name, 1)
         above, stem = posixpath.split(posixpath.splitext(path)[0])
-        if above.startswith("../"):  # the folder bears the run's name, and lies elsewhere
+        if above.startswith("../"):  # the folder may bear the run's name, and lie elsewhere
             above = above.lstrip("./").replace(f"/{folder.name}", "")
         (_describe_samples if media.kind == "samples" else _describe)(media, above, stem)
         media.name = re.sub("/+", "/", media.name).strip("/-_ ") or f"{media.kind}s"

@@ -60,12 +60,16 @@ def _lines(path: Path, start: int = 0) -> Iterator[tuple[slice, Row]]:
 def _rows_of(line: Row) -> Iterator[Row]:
     if "filtered_resps" in line:
         yield _harness_row(line)
-    elif isinstance(line.get("step"), list):  # ms-swift writes a batch as a list for each column
+    elif isinstance(steps := _step_of(line), list):  # ms-swift writes a list for each column
         lists = {name: cells for name, cells in line.items() if isinstance(cells, list)}
-        for at in range(len(line["step"])):
+        for at in range(len(steps)):
             yield {name: cells[at] for name, cells in lists.items() if at < len(cells)}
     else:
         yield line
+
+
+def _step_of(row: Row) -> Any:
+    return row.get("step", row.get("gen_step"))
 
 
 def _harness_row(line: Row) -> Row:
@@ -95,7 +99,7 @@ def by_step(media: LoggedMedia, path: Path) -> list[LoggedMedia]:
     fill(path)
     places: dict[int | None, list[slice]] = defaultdict(list)
     for place, line in _lines(path):
-        step = str(next(_rows_of(line), {}).get("step"))
+        step = str(_step_of(next(_rows_of(line), {})))
         places[int(step) if step.isdecimal() else None].append(place)
     return [
         replace(

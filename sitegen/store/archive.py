@@ -22,11 +22,13 @@ def update_archive(
     overwrite: bool = False,
     remove: Iterable[str] = (),
     forget_words: bool = False,
+    forget_media: bool = False,
     words_file: Path | None = None,
 ) -> Outcome:
     """Take in all the runs or none, holding one at a time in memory.
 
     `overwrite` lets a run replace the record of another training, and touches no other record.
+    With `forget_media`, the runs lose the albums that their records hold.
     """
     words_file = words_file or folder / redacted_words.FILE_NAME
     brings_text = bool(runs or settings.docs or settings.title or settings.redact or forget_words)
@@ -38,7 +40,7 @@ def update_archive(
             _remove(run_id, transaction, outcome)
         if settings.redact:
             _mask_stored_runs(transaction, settings, outcome)
-        Intake(runs, transaction, settings, outcome, overwrite).add_all()
+        Intake(runs, transaction, settings, outcome, overwrite, forget_media).add_all()
         transaction.commit()
         if brings_text:
             redacted_words.remember_words(words_file, settings)

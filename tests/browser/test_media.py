@@ -66,7 +66,7 @@ def test_samples_sort_search_and_follow_one_prompt(page, base):
     cards.first.get_by_role("button", name="This prompt over time").click()
     expect(samples).to_contain_text("One prompt, at 3 steps")
     expect(cards.filter(has_text="question 3")).to_have_count(9)
-    samples.get_by_label("Search the samples").fill("ANSWER 11")
+    samples.get_by_label("Search the samples").fill("ANSWER 20")
     expect(cards).to_have_count(3)
 
 

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import sqlite3
 
 import numpy as np
 import pytest
@@ -107,20 +106,10 @@ def test_mlflows_folders():
     assert shades(run, "val/sample") == [3, 6]
 
 
-def test_mlflows_database_gives_each_run_its_own_artifacts(tmp_path):
-    connection = sqlite3.connect(tmp_path / "mlflow.db")
-    connection.executescript(
-        next((WRITTEN.parents[1] / "writers/mlflow").glob("*.sql")).read_text()
-    )
-    ids = [row[0] for row in connection.execute("SELECT run_uuid FROM runs")]
-    connection.close()
-    for shade, run_id in enumerate(ids):
-        name = f"val#x%step%{shade}%timestamp%1%u.png"
-        write(tmp_path / f"mlruns/0/{run_id}/artifacts/images/{name}", picture(shade))
-    runs = sitegen.load(tmp_path, media=True)
-    assert runs
-    for run in runs:
-        assert shades(run, "val/x") == steps(run)["val/x"] == [ids.index(run.id[-32:])]
+def test_mlflows_database_gives_each_run_its_own_artifacts():
+    runs = sitegen.load(WRITTEN / "database-run", media=True)
+    found = [(run.series["loss"].step.tolist(), steps(run)["x"], shades(run, "x")) for run in runs]
+    assert sorted(found) == [([4], [4], [4]), ([8], [8], [8])]
 
 
 def test_trls_completions():
@@ -169,6 +158,7 @@ def test_gymnasiums_count_is_not_the_trainers_step():
         ("eval/videos_step_000200/pusht_0/ep_1.mp4", "eval/videos/pusht_0", 200, "step", "ep_1"),
         ("videos/pusht_0/eval_episode_1.mp4", "videos/pusht_0", None, "step", "eval_episode_1"),
         ("clips/agent-step-9-to-step-99.mp4", "clips/agent", 9, "recorder step", ""),
+        ("artifacts/a#b%step%7%timestamp%1%u.png", "a/b", 7, "step", ""),
         ("val_batch0_pred.jpg", "pictures", None, "step", "val_batch0_pred"),
         ("confusion_matrix.png", "pictures", None, "step", "confusion_matrix"),
         ("samples/fake_epoch_003.png", "samples/fake", 3, "epoch", ""),

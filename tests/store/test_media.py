@@ -92,6 +92,7 @@ def test_a_build_from_an_archive_has_its_media_only_when_asked(archive, tmp_path
     assert shades(with_media(tmp_path / "site"), "samples") == [1, 2, 3]
 
 
+@pytest.mark.filterwarnings("ignore:.*missing or damaged")
 def test_a_damaged_file_costs_only_itself_and_is_mended_from_the_run(archive, tmp_path):
     write(archive / "runs/a/media" / facts(archive)["albums"][0]["items"][0]["file"], "x")
     run = with_media(archive)

@@ -6,7 +6,7 @@ import { button, checkbox, el, fill, searchBox } from "../dom.js";
 import { atStep, showingFailure, stepsOf } from "./albums.js";
 
 const A_PAGE = 10;
-const PROMPT = /^(prompts?|inputs?|quer(y|ies)|questions?|instructions?|source)$/i;
+const PROMPT = /^(prompts?|inputs?|quer(y|ies)|questions?|instructions?|messages)$/i;
 const SHORT = 24; // a column of such texts is shown beside the numbers
 const FOLDED = 700; // so much is shown of a much longer text, which opens on a click
 
