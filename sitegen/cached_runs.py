@@ -6,7 +6,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
@@ -18,7 +18,7 @@ from sitegen.discovery.source import RECORD, Source
 from sitegen.errors import SitegenError
 from sitegen.media.gather import with_media
 from sitegen.media.tally import MediaTally
-from sitegen.model import Labels, Problem, Run
+from sitegen.model import Labels, Lineage, Problem, Run
 from sitegen.privacy.redact import mask_run
 from sitegen.privacy.site_wide import SiteMask
 from sitegen.readers.registry import FORMATS
@@ -46,6 +46,7 @@ class Outline:
     text: str  # every text in the record, until the site's names have been sought in it
     media: MediaTally
     digest: str = ""
+    starts: list[str] = field(default_factory=list)  # what it may have started from
 
     @property
     def names(self) -> list[str]:
@@ -63,6 +64,7 @@ class CachedRun:
     reader: "Reader"
     held: Run | None = None  # the run itself, where there is no cache
     mask: SiteMask | None = None  # for the names in it that other runs gave away
+    lineage: Lineage | None = None
 
     @property
     def id(self) -> str:
@@ -100,8 +102,9 @@ class CachedRun:
 
     @property
     def key(self) -> bytes:
-        """Changes whenever the record does."""
-        return self.source_key + (self.mask.key() if self.mask else b"")
+        """Changes whenever the record or its lineage does."""
+        masked = self.mask.key() if self.mask else b""
+        return self.source_key + masked + ascii(self.lineage).encode()
 
     def files(self) -> dict[str, bytes]:
         """The record's files."""
@@ -136,8 +139,9 @@ class CachedRun:
         return replace(run, lacks=set(self.outline.lacks))
 
     def load_labelled(self) -> Run:
-        """The run with the labels of the project's settings file, which no record keeps."""
-        return self._masked(with_defaults(self._cached_run(), self.reader.settings.defaults))
+        """The run with its lineage and the project's labels, which no record keeps."""
+        run = self._masked(with_defaults(self._cached_run(), self.reader.settings.defaults))
+        return replace(run, lineage=self.lineage)
 
 
 @dataclass(frozen=True, slots=True)
@@ -178,7 +182,12 @@ class Reader:
             masked = mask_run(unmasked, self.settings, stored=RECORD in source.files)
             run = masked.run
             facts = run.labels, run.problems, run.lacks, masked.count, masked.names, masked.text
-            yield Outline(run.id, path, run.formats, *facts, MediaTally.of(run)), run
+            yield (
+                Outline(
+                    run.id, path, run.formats, *facts, MediaTally.of(run), starts=starts_of(run)
+                ),
+                run,
+            )
 
 
 def open_cache(settings: Settings, part: str) -> Cache:

@@ -16,6 +16,7 @@ from sitegen.discovery.ids import is_selected
 from sitegen.discovery.opening import discovering
 from sitegen.discovery.source import RECORD, Source
 from sitegen.errors import SitegenError
+from sitegen.lineage import with_lineage
 from sitegen.model import Problem, Run
 from sitegen.places import is_mirrored, is_remote, name_and_place, without_credentials
 from sitegen.privacy.site_wide import SiteMask
@@ -124,7 +125,7 @@ def collect(
     runs = _one_for_each_id(run.masked_by(mask) for run in runs)
     problems += [(run.id, problem) for run in runs for problem in run.fresh_problems]
     _refuse_losses(problems, settings, any_left=bool(runs))
-    return Collection(settings, runs, problems, mask, progress)
+    return Collection(settings, with_lineage(runs), problems, mask, progress)
 
 
 def paths_of(settings: Settings) -> list[Path]:

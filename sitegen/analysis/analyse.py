@@ -1,29 +1,33 @@
 """The one analysis of a run, from which every output reads its conclusions."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from sitegen.analysis.benchmark_curves import benchmark_curves, with_series
+from sitegen.analysis.benchmark_findings import benchmark_findings
+from sitegen.analysis.benchmark_table import Evaluated, evaluated
+from sitegen.analysis.benchmarks import Benchmarks, Column, benchmarks_of
 from sitegen.analysis.checkpoints import CheckpointTable, checkpoint_table
 from sitegen.analysis.config import seed_in_name, stated_seed
 from sitegen.analysis.curves import Curve, curves, is_result
 from sitegen.analysis.cut import cut
 from sitegen.analysis.findings import Evidence, findings
-from sitegen.analysis.formatting import nearest, step_phrase
+from sitegen.analysis.formatting import step_phrase
 from sitegen.analysis.headline import describe, headline_curve, rank
 from sitegen.analysis.instability import divergence
-from sitegen.analysis.layout import Layout, layout
+from sitegen.analysis.layout import Layout, Plot, layout
 from sitegen.analysis.progress import main_unit, progress
 from sitegen.analysis.restarts import DeadEnds, Restart, attempt_note, restarts
-from sitegen.analysis.results import Card, Finding, Score, ScoreHistory
+from sitegen.analysis.results import BenchmarkScore, Card, Finding, Score, ScoreHistory
 from sitegen.analysis.score import score, score_history
 from sitegen.analysis.stats import Stats, metric_stats
 from sitegen.analysis.thin import sparkline
 from sitegen.analysis.view import View, view_of
-from sitegen.errors import Unmatched
+from sitegen.benchmarks import Place
 from sitegen.model import Run
 from sitegen.settings import Settings
 
@@ -38,11 +42,13 @@ class Analysis:
     every_curve: dict[str, Curve]  # with those that only another attempt logged
     curves: dict[str, Curve]  # the main attempt's series, checkpoint values and final results
     lead: Curve | None  # the headline's
+    benchmarks: Benchmarks
 
-    @property
+    @cached_property
     def run(self) -> Run:
         """The run as it is shown: cut at `until`, with the names that the user gave metrics."""
-        return self.view.run
+        scores = {name: curve for name, curve in self.curves.items() if curve.benchmark}
+        return with_series(self.view.run, scores)
 
     @property
     def attempt(self) -> int:
@@ -54,13 +60,16 @@ class Analysis:
     def card(self) -> Card:
         """The run at a glance."""
         run, lead, current = self.run, self.lead, self.curves
-        logged = [curve for curve in current.values() if curve.logged]
+        logged = [curve for curve in current.values() if curve.logged and not curve.benchmark]
         diverged = divergence(logged)
         reached = progress(run, logged, self.attempt, self._dead_ends)
         headline, history = None, ScoreHistory()
         if lead:
-            headline = describe(lead, self.settings.score or run.labels.score, diverged)
+            # A checkpoint's score stands, whatever became of the training after it.
+            spoilt = None if lead.benchmark else diverged
+            headline = describe(lead, self.settings.score or run.labels.score, spoilt)
             history = score_history(lead, headline.score.rule, self._onset(lead, diverged))
+        scored = self.scored_checkpoint
         evidence = Evidence(
             run,
             self.recorded,
@@ -71,6 +80,7 @@ class Analysis:
             self.restarts,
             self.attempt_note,
             self.view.cut_at,
+            benchmark_findings(self.benchmarks, self.evaluated, self.recorded.lineage),
         )
         remarks = findings(evidence, lambda: self.checkpoints)
         settings = self.settings
@@ -102,8 +112,41 @@ class Analysis:
             task=settings.task or run.labels.task,
             method=settings.method or run.labels.method,
             learning_rate=_highest_learning_rate(current.values()),
+            benchmarks=[self._score_on(one) for one in self.benchmarks.leading if one.goal],
+            score_error=scored[0].values[scored[1]].error if scored else None,
             score_history=history,
         )
+
+    def _score_on(self, column: Column) -> BenchmarkScore:
+        headline = describe(self.curves[column.name], self._benchmark_rule, None)
+        place = self._scored_place(column)
+        error = column.values[place].error if place else None
+        return BenchmarkScore(column.task, column.way, headline, error)
+
+    @cached_property
+    def scored_checkpoint(self) -> tuple[Column, Place] | None:
+        """The benchmark and the checkpoint that give the score, if the headline is a benchmark."""
+        column = self.benchmarks.named(self.lead.name) if self.lead else None
+        place = column and self._scored_place(column)
+        return (column, place) if column and place else None
+
+    @property
+    def _benchmark_rule(self) -> str | None:
+        """A rule that the user chose for a training curve is not meant for the benchmarks."""
+        asked = self.settings.score or self.view.run.labels.score
+        return asked if self.lead and self.lead.benchmark else None
+
+    def _scored_place(self, column: Column) -> Place | None:
+        curve = self.curves[column.name]
+        rule = score(curve, self._benchmark_rule).rule
+        if rule == "best" and (index := curve.best_index()) is not None:
+            return next(at for at in column.values if at.step == curve.step_at(index))
+        return column.last() if rule in ("last", "last:1") else None
+
+    @cached_property
+    def evaluated(self) -> dict[Place, Evaluated]:
+        """The checkpoints that have a score on a benchmark."""
+        return evaluated(self.benchmarks, self.checkpoints) if self.benchmarks.columns else {}
 
     @np.errstate(all="ignore")
     def score_at(self, step: int) -> Score | None:
@@ -122,7 +165,8 @@ class Analysis:
     @cached_property
     def results(self) -> list[Curve]:
         """The curves that people judge a run by: the headline, then from the most telling on."""
-        found = (curve for curve in self.curves.values() if curve is self.lead or is_result(curve))
+        own = (curve for curve in self.curves.values() if curve is self.lead or not curve.benchmark)
+        found = (curve for curve in own if curve is self.lead or is_result(curve))
         return sorted(found, key=lambda curve: (curve is not self.lead, rank(curve)))
 
     @cached_property
@@ -132,6 +176,7 @@ class Analysis:
             name: float(curve.value[0])
             for name, curve in self.curves.items()
             if len(curve.value) == 1
+            and not curve.benchmark
             and (curve.split == "test" or (curve.final and not self.run.series))
             and curve.meaning.kind != "system"
         }
@@ -143,31 +188,37 @@ class Analysis:
 
     @cached_property
     def layout(self) -> Layout:
-        """Where each series stands on the run's page."""
-        return layout(self.run, self.every_curve, self.lead.name if self.lead else None)
+        """Where each of the training's series, and the headline, stands on the run's page."""
+        lead = self.lead
+        arranged = layout(self.view.run, self.every_curve, lead.name if lead else None)
+        if lead and lead.benchmark and len(lead.value) > 1:
+            arranged.headline = Plot(lead.name, [lead.name], lead.unit)
+        return arranged
 
     @cached_property
     def checkpoints(self) -> CheckpointTable:
         """How good each saved model was."""
-        return checkpoint_table(self.view, self.curves, self.lead, self._dead_ends)
+        return checkpoint_table(
+            replace(self.view, run=self.run), self.curves, self.lead, self._dead_ends
+        )
 
     @cached_property
     def restarts(self) -> list[Restart]:
         """Each resume from an earlier step, and each fresh start."""
-        return restarts(self.run)
+        return restarts(self.view.run)
 
     @cached_property
     def attempt_note(self) -> str:
         """Says which attempt the figures come from. It is empty for a run with one attempt."""
-        return attempt_note(self.run, self.attempt) if self.restarts else ""
+        return attempt_note(self.view.run, self.attempt) if self.restarts else ""
 
     @cached_property
     def _dead_ends(self) -> DeadEnds:
-        return DeadEnds.of(self.run)
+        return DeadEnds.of(self.view.run)
 
     def _onset(self, lead: Curve, diverged: Finding | None) -> float:
         """Returns the headline's step from which the run had diverged, or the first if unknown."""
-        if diverged is None:
+        if diverged is None or lead.benchmark:
             return math.inf
         if diverged.step is None or self.curves[diverged.metric or ""].unit != lead.unit:
             return -math.inf
@@ -195,22 +246,13 @@ def analyse(run: Run, settings: Settings) -> Analysis:
 
 
 def _analysis(recorded: Run, view: View, settings: Settings) -> Analysis:
-    found = curves(view)
+    benchmarks = benchmarks_of(recorded, view.attempt, settings.until if view.cut_at else None)
+    found = curves(view) | benchmark_curves(benchmarks, view.attempt)
     current = {name: curve for name, curve in found.items() if curve.in_main_attempt}
-    lead = headline_curve(view, current, settings)
-    return Analysis(recorded, view, settings, found, current, lead)
+    lead = headline_curve(view, current, benchmarks, settings)
+    return Analysis(recorded, view, settings, found, current, lead, benchmarks)
 
 
 def _highest_learning_rate(current: Iterable[Curve]) -> float | None:
     rates = (c.counted for c in current if c.measures("learning rate"))
     return max((float(rate.max()) for rate in rates if len(rate)), default=None)
-
-
-def check_headline(cards: Sequence[Card], settings: Settings) -> None:
-    """A run that lacks the chosen headline keeps its own, but some run must have it."""
-    used = {card.headline.metric for card in cards if card.headline}
-    chosen = settings.headline or settings.defaults.get("headline")
-    known = used.union(*(card.last for card in cards))
-    if chosen and chosen not in known:
-        hint = nearest(chosen, known)
-        raise Unmatched("headline", f"No run has the headline metric {chosen!r}. {hint}")

@@ -44,6 +44,7 @@ class CheckpointTable:
     metrics: list[str]
     rows: list[Row]  # by attempt and step
     best_by: str  # a sentence on who chose the best, or empty when none is marked
+    best_by_benchmark: bool = False
 
 
 def checkpoint_table(
@@ -59,11 +60,14 @@ def checkpoint_table(
         for one in saved
         for abandoned in [dead_ends.hold(one.step, one.unit, one.attempt, one.time)]
     ]
+    by_benchmark = bool(lead and lead.benchmark and lead.logged)
     own = list(dict.fromkeys(name for one in saved for name in one.values))
     columns = {
         name: _own_cells(name, saved) if name in own else _cells(run.series[name], rows)
         for name in dict.fromkeys([*_key_metrics(found, saved, lead), *own])
     }
+    if lead and by_benchmark:  # a checkpoint that was not evaluated has no score
+        columns[lead.name] = [c if c and c.step is None else None for c in columns[lead.name]]
     columns = {name: column for name, column in columns.items() if any(column)}
     for name in columns.keys() & found.keys():
         _flag_hidden_nans(found[name], columns[name], saved)
@@ -72,6 +76,7 @@ def checkpoint_table(
         row.cells = [column[place] for column in columns.values()]
         # A verdict on another attempt, or on a loss that measures nothing, says nothing.
         row.best &= (row.current or not (current or row.abandoned)) and not (lead and lead.void)
+        row.best &= not by_benchmark
         row.final &= not row.abandoned
     if not view.cut_at:
         _mark_final(run, found, current)
@@ -80,7 +85,7 @@ def checkpoint_table(
         best_by = "The trainer chose the best checkpoint."
     elif lead and lead.name in columns:
         best_by = _mark_best(current, list(columns).index(lead.name), lead)
-    return CheckpointTable(list(columns), rows, best_by)
+    return CheckpointTable(list(columns), rows, best_by, by_benchmark)
 
 
 def _in_order(saved: Checkpoint) -> tuple[int, bool, int, list[str | int]]:
@@ -94,7 +99,7 @@ def _key_metrics(found: dict[str, Curve], saved: list[Checkpoint], lead: Curve |
     """Returns the headline, then the first of each other kind and split."""
     units = {one.unit for one in saved}
     usable = [c for c in found.values() if c.logged and c.unit in units and c.step is not None]
-    results = list(filter(is_result, usable))
+    results = [curve for curve in usable if is_result(curve) and not curve.benchmark]
     results = results or [curve for curve in usable if curve.meaning.kind == "optimizer"]
     firsts: dict[object, str] = {}
     for curve in sorted(results, key=lambda curve: (curve is not lead, rank(curve))):

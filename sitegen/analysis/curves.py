@@ -40,6 +40,7 @@ class Curve:
     declared: bool = False  # its direction comes from the user or the trainer, not from its name
     logged: bool = True  # False: only checkpoints or the summary hold it
     void: bool = False  # a loss of exactly 0 throughout, which measures nothing
+    benchmark: str = ""  # for the scores of evaluations, their quantity
 
     @property
     def final(self) -> bool:
@@ -49,8 +50,8 @@ class Curve:
     @property
     def quantity(self) -> str:
         """A key that is equal for metrics that can be compared, however they are spelled."""
-        if self.labelled:
-            return self.name
+        if self.labelled or self.benchmark:
+            return self.benchmark or self.name
         meaning = self.meaning
         measure = "return" if meaning.kind == "reward" else meaning.measure.name
         parts = [self.split or "train", self.objective, *sorted(meaning.qualifiers), measure]

@@ -35,6 +35,7 @@ class Evidence:
     restarts: list[Restart]
     attempt_note: str
     cut_at: str | None  # such as "step 300", if later points were left out
+    on_benchmarks: list[Finding]
 
 
 def findings(evidence: Evidence, checkpoints: Callable[[], CheckpointTable]) -> list[Finding]:
@@ -44,7 +45,7 @@ def findings(evidence: Evidence, checkpoints: Callable[[], CheckpointTable]) -> 
     loss = next(iter(training), None)
     val_loss = next((curve for curve in held_out if curve.goal), None)
     diverged = evidence.diverged and replace(evidence.diverged)
-    worse = diverged or (decline(lead, val_loss, loss) if lead else None)
+    worse = diverged or (decline(lead, val_loss, loss) if lead and not lead.benchmark else None)
     if worse and lead and (diverged or worse.level == "warning" or worse.metric == lead.name):
         worse.text += checkpoint_advice(checkpoints(), lead)
     stopped = _stopped_early(run, evidence.progress, lead)
@@ -57,12 +58,13 @@ def findings(evidence: Evidence, checkpoints: Callable[[], CheckpointTable]) -> 
         _nothing_learned(loss),
         non_finite(current, important, diverged is not None),
         *(() if diverged else (worse, spike(loss, current))),
+        *evidence.on_benchmarks,
         _no_reward_signal(current, lead),
         _truncated_completions(current),
         stopped,
         _cut(evidence.cut_at),
         _restarted(evidence.restarts, evidence.attempt_note, lead),
-        _unknown_headline(evidence.recorded, run),
+        None if lead and lead.benchmark else _unknown_headline(evidence.recorded, run),
     ]
     return sorted(filter(None, found), key=lambda finding: finding.level != "warning")
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from sitegen.analysis.benchmarks import Benchmarks
 from sitegen.analysis.curves import Curve
 from sitegen.analysis.measures import PLACE
 from sitegen.analysis.names import vocabulary
@@ -52,19 +53,27 @@ _SIDE_FIGURE = vocabulary(
 _RESULT_KINDS = ("rating", "reward", "score", "loss")
 
 
-def headline_curve(view: View, current: dict[str, Curve], settings: Settings) -> Curve | None:
-    """Returns the user's choice if the run has it, else its most telling metric.
+def headline_curve(
+    view: View, current: dict[str, Curve], benchmarks: Benchmarks, settings: Settings
+) -> Curve | None:
+    """Returns the user's choice, else the training's most telling metric, else its benchmarks'.
 
     A direction that the user gave for it is set on the curve, so that every output has it.
     """
     labels = view.run.labels
     shown = {source: name for name, source in view.source_names.items()}
     asked = [(shown.get(a.headline or "", a.headline), a.goal) for a in (settings, labels)]
+    asked = [(own.name if (own := benchmarks.named(n)) else n, goal) for n, goal in asked]
     chosen = next((current[name] for name, _ in asked if name in current), None)
-    chosen = chosen or _most_telling(current.values())
+    if chosen is None:
+        chosen = _most_telling(curve for curve in current.values() if not curve.benchmark)
+        if benchmarks.overall and not (chosen and chosen.goal):
+            chosen = current[benchmarks.overall.name]
     if chosen:
         goals = (goal for name, goal in asked if goal and name in (None, chosen.name))
         chosen.goal = next(goals, chosen.goal)
+        if column := benchmarks.named(chosen.name):
+            column.goal = chosen.goal
     return chosen
 
 

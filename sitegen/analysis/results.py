@@ -52,6 +52,16 @@ class Headline:
 
 
 @dataclass(slots=True)
+class BenchmarkScore:
+    """A run's score on one task of its evaluations."""
+
+    task: str
+    way: list[str]  # the metric, and words for all else that would make scores of the task differ
+    headline: Headline
+    error: float | None  # the evaluation's standard error, where the score is one checkpoint's
+
+
+@dataclass(slots=True)
 class Finding:
     """Something that a reader should know about a run."""
 
@@ -103,6 +113,8 @@ class Card:
     task: str | None = None
     method: str | None = None
     learning_rate: float | None = None  # the highest that was logged
+    benchmarks: list[BenchmarkScore] = field(default_factory=list)
+    score_error: float | None = None  # as in `BenchmarkScore`, if the headline is a benchmark
     score_history: ScoreHistory = field(default_factory=ScoreHistory, repr=False)
 
     def score_at(self, step: int) -> float | None:

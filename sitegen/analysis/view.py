@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from sitegen.analysis.dialects import Spoken, dialects_of, twins
 from sitegen.assembly.main_attempt import main_attempt
+from sitegen.benchmarks import without_benchmarks
 from sitegen.model import Run
 
 Value = TypeVar("Value")
@@ -12,7 +13,7 @@ Value = TypeVar("Value")
 
 @dataclass(frozen=True, slots=True)
 class View:
-    """A run with its metrics under the names that the user gave them, and each shown once."""
+    """A run's training, with its metrics under the user's names for them, and each shown once."""
 
     run: Run
     attempt: int  # the main one
@@ -23,6 +24,7 @@ class View:
 
 def view_of(run: Run) -> View:
     """Applies the user's labels for metrics, and leaves out a trainer's second copies."""
+    run = without_benchmarks(run)
     held = metric_names(run)
     dialects = dialects_of(held)
     if repeats := twins(run.series, dialects):

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from sitegen.assembly.assemble import assemble
 from sitegen.assembly.beside import read_beside
+from sitegen.assembly.evaluations import read_alone, with_evaluations
 from sitegen.assembly.labels import add_labels, add_notes
 from sitegen.assembly.members import read_members
 from sitegen.discovery.ids import make_id, spelling, split_path
 from sitegen.discovery.records import read_record
-from sitegen.discovery.source import RECORD, Source
+from sitegen.discovery.source import RECORD, Placed, Source
 from sitegen.model import Run
 from sitegen.readers.api import Files, Part
 from sitegen.settings import Settings
@@ -22,7 +23,7 @@ def read_source(source: Source, settings: Settings) -> dict[str, Run]:
     A bad file is a problem of its run.
     """
     folder = Path(source.folder)
-    runs = {"": read_record(folder, "")} if RECORD in source.files else _read_formats(source)
+    runs, strays = _read_runs(source)
     for applied in source.layers if len(runs) > 1 else ():
         applied.layer.refuse_one_name_for_several()
     by_path = {}
@@ -38,7 +39,20 @@ def read_source(source: Source, settings: Settings) -> dict[str, Run]:
             alias for alias in dict.fromkeys([*aliases, *former]) if alias not in ("", run.id)
         ]
         by_path["/".join(path)] = run
+    for stray in strays:
+        run = by_path["/".join(stray.own_path)] = read_alone(source.folder, [stray])
+        run.id, run.lacks = make_id(stray.own_path, settings), {"notes", "labels"}
+        run.labels.path = spelling(stray.own_path, run.id, settings)
     return by_path
+
+
+def _read_runs(source: Source) -> tuple[dict[str, Run], list[Placed]]:
+    """Returns the runs by their keys, and the evaluations that turn out to be of none of them."""
+    if source.evaluations and not source.files:
+        return {"": read_alone(source.folder, source.evaluations)}, []
+    stored = RECORD in source.files
+    runs = {"": read_record(Path(source.folder), "")} if stored else _read_formats(source)
+    return with_evaluations(runs, source) if source.evaluations else (runs, [])
 
 
 def _read_formats(source: Source) -> dict[str, Run]:

@@ -15,7 +15,7 @@ from sitegen.comparison.seed_groups import find_groups, members_of
 from sitegen.comparison.seeds import with_seeds
 from sitegen.comparison.studies import find_studies, with_entries
 from sitegen.comparison.tasks import find_tasks, stated_settings
-from sitegen.errors import Unmatched
+from sitegen.errors import SitegenError
 from sitegen.settings import Settings
 
 
@@ -55,7 +55,7 @@ def _check_choices(cards: Sequence[Card], settings: Settings) -> None:
     for what, key in (("task", settings.task), ("method", settings.method)):
         if key and not any(key in stated_settings(card) for card in cards):
             hint = nearest(key, (name for card in cards for name in card.config))
-            raise Unmatched(what, f"No run has the setting {key!r} to name its {what}. {hint}")
+            raise SitegenError(f"No run has the setting {key!r} to name its {what}. {hint}")
 
 
 def check_metrics(cards: Sequence[Card], metrics: Iterable[str], role: str = "") -> None:
@@ -64,7 +64,7 @@ def check_metrics(cards: Sequence[Card], metrics: Iterable[str], role: str = "")
         if not any(name in card.last for card in cards):
             hint = nearest(name, (known for card in cards for known in card.last))
             what = f"{role} metric".strip()
-            raise Unmatched(role or "metric", f"No run has the {what} {name!r}. {hint}")
+            raise SitegenError(f"No run has the {what} {name!r}. {hint}")
 
 
 def catalogue(results: Results) -> dict[str, Any]:

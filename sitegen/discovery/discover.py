@@ -11,6 +11,8 @@ from sitegen.discovery import records
 from sitegen.discovery.annotations import Annotations
 from sitegen.discovery.beside import Beside, files_beside
 from sitegen.discovery.claims import claim_by_content, claim_by_name, claim_by_pattern
+from sitegen.discovery.evaluated import ResultsFile
+from sitegen.discovery.evaluations import place_evaluations, set_aside
 from sitegen.discovery.finds import Find
 from sitegen.discovery.ids import is_selected, make_id, matches_any, split_path
 from sitegen.discovery.joins import runs_of
@@ -55,12 +57,15 @@ def discover(settings: Settings, skip: Sequence[Path] = ()) -> Discovery:
     walker = Walker(skip)
     found = Discovery(refused=walker.skipped)
     annotations = Annotations(settings.project)
+    results: list[ResultsFile] = []
     for argument in dict.fromkeys(settings.runs):
         prefix, path = split_argument(argument)
         known = len(found.refused)
         root = walker.walk(path) if os.path.isdir(path) else _folder_of_lone_file(path)
-        _add_runs(found, root, prefix, settings, annotations)
+        results += _add_runs(found, root, prefix, settings, annotations)
         found.problems += _losses(found.refused[known:], root, prefix, settings)
+    hosts = found.sources + found.excluded
+    found.sources += place_evaluations(results, hosts, settings, annotations)
     found.refused += attach_media(found.sources + found.excluded, found.folders, settings.media)
     found.sources.sort(key=lambda source: (source.id, source.key))
     return found
@@ -82,7 +87,8 @@ def _folder_of_lone_file(path: str) -> Folder:
 
 def _add_runs(
     found: Discovery, root: Folder, prefix: list[str], settings: Settings, annotations: Annotations
-) -> None:
+) -> list[ResultsFile]:
+    """Adds the runs below one RUNS argument. Its results files may be of any argument's runs."""
     folders = list(root.walk())
     found.folders += folders
     is_site = bool(root.name) and os.path.exists(os.path.join(root.path, SITE_MARKER))
@@ -96,6 +102,7 @@ def _add_runs(
     }
     claims += claim_by_name(folders, [records.FORMAT, *formats], found.refused)
     claims += claim_by_content(folders, formats, found.refused) if formats else ()
+    claims, results = set_aside(claims, prefix)
     if len(root.names) == 1 and not root.name:
         runs = [Find(root, next(iter(root.names)), claims)] if claims else []
     else:
@@ -110,6 +117,7 @@ def _add_runs(
             found.excluded.append(source)
             where = os.path.join(run.folder.path, run.key) if run.key else run.folder.path
             found.refused.append(Skipped(where, "--include or --exclude leaves it out"))
+    return results
 
 
 def _source(

@@ -5,6 +5,7 @@ import os
 from dataclasses import dataclass, field
 
 from sitegen.decode.placeholders import remote_version
+from sitegen.model import Unit
 from sitegen.settings import Layer
 
 RECORD = "record"  # the one format that holds a finished `Run`, not parts of one
@@ -35,6 +36,20 @@ class Member:
 
 
 @dataclass(slots=True)
+class Placed:
+    """A file with the results of an evaluation, and the checkpoint that it is of."""
+
+    file: str  # from the source's folder
+    format: str
+    save: str  # the checkpoint's name; empty for the model that lies in the run's folder itself
+    step: int | None
+    unit: Unit
+    model: str  # as the file names it
+    why_alone: str  # a sentence, where there are runs and it belongs to none of them
+    own_path: list[str]  # with the prefix; for its own run, should reading show that it needs one
+
+
+@dataclass(slots=True)
 class Source:
     """File names are relative to `folder`, with forward slashes.
 
@@ -52,6 +67,7 @@ class Source:
     settings: list[str] = field(default_factory=list)
     results: list[str] = field(default_factory=list)
     weights: list[str] = field(default_factory=list)
+    evaluations: list[Placed] = field(default_factory=list)  # they may lie anywhere in RUNS
     layers: list[AppliedLayer] = field(default_factory=list)  # the farthest first
     line_patterns: dict[str, str] = field(default_factory=dict)  # as in `Files`
     notes: str | None = None
@@ -98,6 +114,7 @@ class Source:
 
     def file_names(self) -> list[str]:
         claimed = [name for names in self.files.values() for name in names]
+        claimed += [one.file for one in self.evaluations]
         return list(
             filter(None, [*claimed, *self.settings, *self.results, *self.weights, self.notes])
         )

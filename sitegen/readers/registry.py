@@ -5,6 +5,7 @@ from importlib.metadata import EntryPoint, entry_points
 from sitegen.errors import SitegenError
 from sitegen.readers import (
     dvclive,
+    evaluations,
     garage,
     huggingface,
     keras,
@@ -29,6 +30,7 @@ ENTRY_POINT_GROUP = "sitegen.formats"
 
 _OWN = (
     dvclive.FORMAT,
+    *evaluations.FORMATS,
     garage.FORMAT,
     huggingface.FORMAT,
     keras.FORMAT,

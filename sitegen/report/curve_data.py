@@ -111,7 +111,10 @@ def _marks(card: Card) -> list[Mark]:
 
 def _describe(name: str, analysis: Analysis) -> dict[str, Any]:
     series, stats = analysis.run.series[name], analysis.stats[name]
-    return {
+    column = analysis.benchmarks.named(name) if analysis.every_curve[name].benchmark else None
+    values = column.values.items() if column else ()
+    errors = {str(at.step): one.error for at, one in values if one.error is not None}
+    return ({"errors": errors} if errors else {}) | {
         "name": name,
         "unit": series.unit if series.step is not None else None,
         "quantity": analysis.every_curve[name].quantity,

@@ -7,12 +7,14 @@ from functools import partial
 from markupsafe import Markup
 
 from sitegen.analysis.analyse import Analysis
+from sitegen.analysis.benchmarks import MEAN
 from sitegen.analysis.formatting import number
 from sitegen.analysis.results import Card
 from sitegen.analysis.score import rule_phrase
 from sitegen.exports.citation import bibtex, run_url
 from sitegen.model import Checkpoint
 from sitegen.report.addresses import breadcrumbs, to_root
+from sitegen.report.benchmarks import benchmark_sheets
 from sitegen.report.curve_data import curve_files, other_names
 from sitegen.report.media import media_sections
 from sitegen.report.notes import render_notes
@@ -36,9 +38,12 @@ def make_report(analysis: Analysis, digest: str, settings: Settings) -> Report:
     """Lays out what the analysis concluded."""
     run, card, stats, arranged = analysis.run, analysis.card, analysis.stats, analysis.layout
     plots = [plot for section in arranged.sections for plot in section.plots]
+    benchmarks = benchmark_sheets(analysis)
+    plots = [plot for sheet in benchmarks for plot in sheet.plots] + plots
     if arranged.headline:
         plots.insert(0, arranged.headline)
     checkpoints = analysis.checkpoints
+    mean = analysis.benchmarks.named(MEAN)
     url = run_url(run.id, settings)
     media = media_sections(analysis)
     markdown = template("run").render(
@@ -58,7 +63,14 @@ def make_report(analysis: Analysis, digest: str, settings: Settings) -> Report:
         headline_is_one_value=_is_one_value(analysis),
         test_results=_test_results(analysis),
         attempt_note=analysis.attempt_note,
+        has_plots=bool(plots),
+        training_stats={name: stats[name] for name in stats if name in analysis.view.run.series},
+        lineage=analysis.recorded.lineage,
+        benchmarks=benchmarks,
+        mean_of=[one.task for one in mean.members] if mean else [],
+        unevaluated_best=_unevaluated_best(analysis),
         checkpoints=checkpoints,
+        shows_checkpoints=_says_more_than_the_benchmarks(analysis),
         checkpoint_anchors=_checkpoint_anchors([row.checkpoint for row in checkpoints.rows]),
         optimizer_keys=list(dict.fromkeys(key for group in run.optimizer for key in group)),
         optimizer_columns=[f"Group {i + 1}" for i in range(len(run.optimizer))]
@@ -71,6 +83,21 @@ def make_report(analysis: Analysis, digest: str, settings: Settings) -> Report:
         citation=None if settings.anonymous else bibtex(card, digest, url, settings.title or ""),
     )
     return Report(card, markdown, curve_files(analysis, plots) | media.files)
+
+
+def _says_more_than_the_benchmarks(analysis: Analysis) -> bool:
+    """Whether the table of checkpoints is worth showing. Results files alone give it nothing."""
+    saves = analysis.run.checkpoints
+    trained = analysis.view.run.series or any(saved.size for saved in saves)
+    return bool(saves and (trained or not analysis.evaluated))
+
+
+def _unevaluated_best(analysis: Analysis) -> str:
+    """Names the checkpoint that training prefers, if no evaluation is of it."""
+    table = analysis.checkpoints
+    if table.best_by_benchmark or any(one.preferred for one in analysis.evaluated.values()):
+        return ""
+    return next((row.checkpoint.name for row in table.rows if row.best), "")
 
 
 def _description(card: Card) -> str:

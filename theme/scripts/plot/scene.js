@@ -65,7 +65,7 @@ export async function curveScene(spec, view, everyPoint = false) {
   const { smoothing } = view;
   const legend = traces.map((trace) => {
     const key = trace.key ?? trace.row?.id ?? trace.label;
-    return { isGroup: trace.t95, ...trace, key, hidden: view.all("hide").includes(key) };
+    return { ...trace, key, hidden: view.all("hide").includes(key) };
   });
   const scene = {
     ...emptyScene(spec.xLabel ?? axis.label),
@@ -143,12 +143,19 @@ function addRun(scene, trace, zoom) {
     step: cut(curve.step),
     rounded: curve.rounded,
   });
+  if (curve.series.errors && !scene.smoothing) addErrors(scene, trace, curve);
   markNonFinite(scene, trace, [curve], zoom);
   addFaint(scene, trace, curve.others, zoom);
   for (const { x, y } of curve.others) {
     if (x.length === 1) scene.dots.push({ x: x[0], y: y[0], size: 4, color: "--sg-muted" });
   }
   if (curve.others.length) scene.notes.push("Faint: superseded points and other attempts.");
+}
+
+/** Adds the band of a benchmark, whose series has `errors` by step. */
+function addErrors(scene, trace, { series, x, y, step }) {
+  addBand(scene, trace, { x, y, interval: Array.from(step, (at) => series.errors[at]) });
+  scene.method.push("Band: one standard error of the evaluation.");
 }
 
 function addGroup(scene, trace, zoom) {
