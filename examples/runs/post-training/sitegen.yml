@@ -1,0 +1,1 @@
+title: SFT, DPO and GRPO on four digits
