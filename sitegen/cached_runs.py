@@ -14,6 +14,7 @@ from pathlib import Path
 
 from sitegen.assembly.labels import with_defaults
 from sitegen.assembly.read import read_source
+from sitegen.assembly.starts import starts_of
 from sitegen.discovery.source import RECORD, Source
 from sitegen.errors import SitegenError
 from sitegen.media.gather import with_media
@@ -182,12 +183,8 @@ class Reader:
             masked = mask_run(unmasked, self.settings, stored=RECORD in source.files)
             run = masked.run
             facts = run.labels, run.problems, run.lacks, masked.count, masked.names, masked.text
-            yield (
-                Outline(
-                    run.id, path, run.formats, *facts, MediaTally.of(run), starts=starts_of(run)
-                ),
-                run,
-            )
+            outline = Outline(run.id, path, run.formats, *facts, MediaTally.of(run))
+            yield replace(outline, starts=starts_of(run)), run
 
 
 def open_cache(settings: Settings, part: str) -> Cache:
