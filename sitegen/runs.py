@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -59,24 +59,23 @@ class Runs(list["Run"]):
         )
         return points[["id", *points.columns[:-1]]]
 
-    def plot(
-        self,
-        *metrics: str,
-        smooth: float = 0,
-        log: bool = False,
-        width: float | None = None,
-        **settings: Any,
-    ) -> Figure:
-        """Returns what `sitegen figure` draws: these metrics, or else the headline."""
-        from sitegen.analysis.analyse import analyse
-        from sitegen.exports.figure import make_figure
-        from sitegen.exports.panels import panels
+    def plot(self, *metrics: str, **options: Any) -> Figure:
+        """Returns what `sitegen figure` draws: these metrics, or else the headline.
 
-        chosen, by_id = self._with(settings), {run.id: run for run in self}
-        found, _ = panels(
-            self._results(chosen), lambda name: analyse(by_id[name], chosen), metrics, smooth
-        )
-        return make_figure(found, width, smooth, log)
+        The keywords are `aggregate` (True or "profile"), `smooth`, `log`, `width`, `columns`,
+        `xlabel`, `ylabel`, `xlim` and `ylim`, and the settings of `load`.
+        """
+        from sitegen.analysis.analyse import analyse
+        from sitegen.exports.figures.draw import draw
+        from sitegen.exports.figures.options import FigureOptions
+
+        own = {
+            one.name: options.pop(one.name) for one in fields(FigureOptions) if one.name in options
+        }
+        chosen, by_id = self._with(options), {run.id: run for run in self}
+        look = FigureOptions(**{"metrics": metrics} | own)
+        results = self._results(chosen)
+        return draw(results, lambda run: analyse(by_id[run], chosen), look, chosen.normalize)[0]
 
     def _with(self, changes: dict[str, Any]) -> Settings:
         from sitegen.settings import Settings, parse_settings

@@ -66,7 +66,17 @@ class Aggregates:
     left_out_tasks: list[str | None]
     scores: dict[str, Scores]  # normalized; by method, the best IQM first
     estimates: list[Estimate]
-    notes: list[str]
+    is_normalized: bool
+    scale_note: str  # how the scores were normalized
+    caveats: list[str]  # on methods that are left out, and on lost seeds
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences that say what the figures mean, and what they rest on."""
+        names = [task for task in self.tasks if task]
+        which = " that all these methods have" * bool(self.left_out_tasks)
+        over = [f"Over {count_phrase(len(names), 'task')}{which}: {', '.join(names)}."]
+        return [self.scale_note, _interval_note(self.estimates), *over * bool(names), *self.caveats]
 
     @property
     def methods(self) -> list[str]:
@@ -102,11 +112,15 @@ def aggregate(study: Study, normalize: str = "minmax") -> Aggregates | None:
     methods.sort(key=lambda method: found[method][0].value * (1 if study.goal == "min" else -1))
     estimates = [estimate for method in methods for estimate in found[method]]
     rest = [task for task in study.tasks if task not in counted]
-    notes = [how, _interval_note(estimates), *_coverage_notes(study, methods, tasks, rest)]
+    caveats = []
+    if dropped := sorted({*study.methods} - {*methods}):
+        caveats.append(f"Left out, for sharing too few tasks: {listing(dropped, 12)}.")
     if lost := [m for m in methods if any(scored[task][m].lost for task in tasks)]:
-        notes.append(f"The seeds that {listing(lost, 6)} lost count as their task's worst score.")
-    in_order = {method: scores[method] for method in methods}
-    return Aggregates(study.metric, study.goal, tasks, rest, in_order, estimates, notes)
+        caveats.append(f"The seeds that {listing(lost, 6)} lost count as their task's worst score.")
+    in_order, scaled = {method: scores[method] for method in methods}, normalize != "none"
+    return Aggregates(
+        study.metric, study.goal, tasks, rest, in_order, estimates, scaled, how, caveats
+    )
 
 
 def profile(found: Aggregates, points: int = 101) -> Profile:
@@ -232,13 +246,3 @@ def _interval_note(estimates: Sequence[Estimate]) -> str:
         f"{meaning} [low, high] is a 95% percentile interval from {RESAMPLES:,} resamples of the "
         "seeds within each task."
     )
-
-
-def _coverage_notes(
-    study: Study, methods: list[str], tasks: list[str | None], rest: list[str | None]
-) -> Iterator[str]:
-    if names := [task for task in tasks if task]:
-        which = " that all these methods have" * bool(rest)
-        yield f"Over {count_phrase(len(names), 'task')}{which}: {', '.join(names)}."
-    if dropped := sorted({*study.methods} - {*methods}):
-        yield f"Left out, for sharing too few tasks: {listing(dropped, 12)}."

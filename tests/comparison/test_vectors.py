@@ -15,7 +15,7 @@ from sitegen.analysis.score import score
 from sitegen.comparison.results import Verdict
 from sitegen.comparison.spread import band, spread, t95
 from sitegen.comparison.verdicts import Side, alike_in_length, describe, judge
-from sitegen.exports.panels import smooth
+from sitegen.exports.figures.panels import smooth
 from sitegen.settings import Settings
 
 VECTORS = json.loads((Path(__file__).parents[1] / "vectors.json").read_text())

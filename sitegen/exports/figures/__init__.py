@@ -1,0 +1,1 @@
+"""Figures for a paper. They need matplotlib, and no browser or display."""
