@@ -96,7 +96,7 @@ def test_in_a_benchmark_and_its_blocks(page, tmp_path):
         config = {"env_id": task, "algo": method}
         table_run(tmp_path / f"runs/{i}", config, step=[0, 1], reward=[0, i])
     write(tmp_path / "docs/a.md", "- ```sitegen\n  table: headline\n  ```\n")
-    options = ("--docs", tmp_path / "docs", "--method", "algo")
+    options = ("--docs", tmp_path / "docs", "--method", "algo", "--task", "env_id")
     sitegen("build", tmp_path / "runs", "-o", tmp_path / "site", *options)
     for name in ("a.html", "index.html"):
         page.goto((tmp_path / "site" / name).as_uri())

@@ -5,6 +5,7 @@ import { catalogueOf } from "./example-catalogue.js";
 const catalogue = catalogueOf(
   { a1: {}, a2: { aliases: ["old/a2"] }, lone: {} },
   { "seeds~a1": ["a1", "a2"] },
+  { "seeds~split": ["old/a2", "lone", "gone"] },
 );
 
 const LINKS = {
@@ -19,3 +20,8 @@ const LINKS = {
 };
 for (const [link, id] of Object.entries(LINKS))
   test(`a link to ${link} opens ${id}`, () => assert.equal(catalogue.find(link)[0]?.id, id));
+
+test("a published group that has since split opens as what its runs are now in", () => {
+  const ids = catalogue.find("seeds~split").map(({ id }) => id);
+  assert.deepEqual(ids, ["seeds~a1", "lone"]);
+});

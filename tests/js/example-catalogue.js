@@ -4,7 +4,7 @@ globalThis.document ??= { currentScript: { src: "https://example.org/assets/site
 const { Catalogue } = await import("../../theme/scripts/data/catalogue.js");
 
 /** `runs` maps an id to its fields and `config`; `groups` maps an id to its members. */
-export function catalogueOf(runs, groups = {}) {
+export function catalogueOf(runs, groups = {}, formerGroups = {}) {
   const pairs = [];
   const place = (pair) => pairs.push(pair) - 1;
   const rows = Object.entries(runs).map(([id, { config = {}, ...fields }]) => ({
@@ -25,5 +25,11 @@ export function catalogueOf(runs, groups = {}) {
     })),
     ...rows.filter(({ id }) => !grouped.includes(id)).map(({ id }) => ({ id, method: id })),
   ];
-  return new Catalogue({ runs: rows, pairs, varying: [], studies: [{ id: "all", entries }] });
+  return new Catalogue({
+    runs: rows,
+    pairs,
+    varying: [],
+    formerGroups,
+    studies: [{ id: "all", entries }],
+  });
 }

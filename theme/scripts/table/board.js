@@ -165,7 +165,10 @@ export class Board {
         class: numeric ? "sg-number" : setting && "sg-setting",
         "aria-sort": name === column && (reversed === largestFirst ? "ascending" : "descending"),
       },
-      unsorted ? title : button(words, sortBy, { class: "sg-sort", "data-key": name }),
+      // A browser repeats no button in the heading of a further sheet.
+      unsorted || this.#printing
+        ? words
+        : button(words, sortBy, { class: "sg-sort", "data-key": name }),
     );
   }
 
