@@ -1,4 +1,4 @@
-"""Times whole processes, each with an empty cache and no earlier output."""
+"""Measures whole processes: their seconds, and the memory of each with its workers."""
 
 import contextlib
 import os
@@ -6,88 +6,131 @@ import shutil
 import statistics
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
 Command = list[str | Path]
 
 _ENOUGH_SECONDS = 20
+_STOPWATCH = """
+import sys, time
+{setup}
+start = time.{clock}()
+{statement}
+print(time.{clock}() - start)
+"""
 
 
-def python(*arguments: str | Path) -> Command:
-    return [sys.executable, *arguments]
+class Cost(NamedTuple):
+    """What one command took."""
+
+    seconds: float
+    megabytes: float = 0
 
 
-def sitegen(*arguments: str | Path) -> Command:
-    return python("-m", "sitegen", *arguments)
+def python(*arguments: str | Path, of: str | Path = sys.executable) -> Command:
+    """Returns the command that runs Python, by default this one."""
+    return [of, *arguments]
 
 
-def median(measure: Callable[[], float]) -> float:
-    """Of five measurements, or of fewer if they are slow."""
-    times = [measure()]
-    while len(times) < 5 and sum(times) < _ENOUGH_SECONDS:
-        times.append(measure())
-    return statistics.median(times)
+def sitegen(*arguments: str | Path, of: str | Path = sys.executable) -> Command:
+    """Returns the command that runs the sitegen of a Python, by default this one."""
+    return python("-m", "sitegen", *arguments, of=of)
 
 
-def megabytes(folder: Path) -> float:
-    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
+def megabytes(path: Path, pattern: str = "*") -> float:
+    """Returns the size of a file, or of a folder's files."""
+    return sum(one.stat().st_size for one in [path, *path.rglob(pattern)] if one.is_file()) / 1e6
 
 
 @dataclass
 class Timer:
-    """Commands run in `scratch`, which holds their cache and output."""
+    """Runs commands in `scratch`, which holds their cache and output."""
 
     scratch: Path
+    repeats: int
+    processor_time: bool  # instead of the time on the clock
+    environment: dict[str, str] = field(default_factory=dict)
 
     def empty(self) -> None:
+        """Removes the cache and all output."""
         shutil.rmtree(self.scratch, ignore_errors=True)
         self.scratch.mkdir(parents=True)
 
+    def median(self, measure: Callable[[], Cost]) -> Cost:
+        """Repeats a measurement, fewer times if it is slow."""
+        costs = [measure()]
+        while len(costs) < self.repeats and sum(one.seconds for one in costs) < _ENOUGH_SECONDS:
+            costs.append(measure())
+        return Cost(*map(statistics.median, zip(*costs, strict=True)))
+
     def start(self, command: Command) -> subprocess.Popen[str]:
-        environment = os.environ | {"SITEGEN_CACHE": str(self.scratch / "cache")}
+        """Starts a command, whose output and errors come through one pipe."""
+        environment = os.environ | self.environment | {"SITEGEN_CACHE": str(self.scratch / "cache")}
         environment.pop("PYTHONDONTWRITEBYTECODE", None)  # or each start compiles every library
-        return subprocess.Popen(
-            command,
-            cwd=self.scratch,
-            env=environment,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-        )
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        return subprocess.Popen(command, cwd=self.scratch, env=environment, **pipes)
 
     def output(self, command: Command) -> str:
-        process = self.start(command)
-        printed = process.communicate()[0]
-        if process.returncode:
-            raise RuntimeError(f"{command} failed:\n{printed}")
-        return printed
+        """Runs a command that must succeed, and returns what it printed."""
+        return _finish(self.start(command))
 
-    def once(self, command: Command) -> float:
-        start = time.perf_counter()
-        self.output(command)
-        return time.perf_counter() - start
+    def once(self, command: Command) -> Cost:
+        """Measures a command with whatever cache and output the earlier ones left."""
+        clock = _processor_time if self.processor_time else time.perf_counter
+        start = clock()
+        process, sizes = self.start(command), [0]
+        threading.Thread(target=_watch_memory, args=(process, sizes), daemon=True).start()
+        _finish(process)
+        return Cost(clock() - start, max(sizes) / 1e6)
 
-    def cold(self, command: Command, prepare: Callable[[], object] = lambda: None) -> float:
-        def measure() -> float:
+    def cold(self, command: Command, prepare: Callable[[], object] = lambda: None) -> Cost:
+        """Measures a command with an empty cache and no earlier output."""
+
+        def measure() -> Cost:
             self.empty()
             prepare()
             return self.once(command)
 
-        return median(measure)
+        return self.median(measure)
 
-    def peak_megabytes(self, command: Command) -> float:
-        """The resident memory of the process and its workers, added up. Sampling costs time."""
+    def statement(
+        self, setup: str, statement: str, *arguments: Path, of: str | Path = sys.executable
+    ) -> Cost:
+        """Measures a Python statement in a fresh process, without its setup."""
+        clock = "process_time" if self.processor_time else "perf_counter"
+        script = _STOPWATCH.format(setup=setup, statement=statement, clock=clock)
+        command = python("-c", script, *arguments, of=of)
         self.empty()
-        process, peak = self.start(command), 0
-        while process.poll() is None:
-            with contextlib.suppress(psutil.Error):
+        return self.median(lambda: Cost(float(self.output(command).split()[-1])))
+
+
+def _finish(process: subprocess.Popen[str]) -> str:
+    printed = process.communicate()[0]
+    if process.returncode:
+        raise RuntimeError(f"{process.args[:6]} failed:\n{printed[-2000:]}")
+    return printed
+
+
+def _processor_time() -> float:
+    return os.times().children_user + os.times().children_system
+
+
+def _watch_memory(process: subprocess.Popen[str], sizes: list[int]) -> None:
+    family: list[psutil.Process] = []
+    for sample in count():
+        if process.returncode is not None:
+            return
+        with contextlib.suppress(psutil.Error):
+            if sample % 10 == 0:  # finding the workers costs far more than measuring them
                 parent = psutil.Process(process.pid)
                 family = [parent, *parent.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in family))
-            time.sleep(0.01)
-        return peak / 1e6
+            sizes.append(sum(member.memory_info().rss for member in family))
+        time.sleep(0.015)

@@ -1,4 +1,4 @@
-"""Writes one run in each of the formats that the benchmark reads."""
+"""Writes one run in each of the trainers' own formats."""
 
 import json
 import sqlite3
@@ -7,16 +7,14 @@ import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import google_crc32c
 import numpy as np
-from tensorboard.compat.proto.event_pb2 import Event
 
 from sitegen.readers.wandb.schema import HistoryItem, Record
 
 Curves = dict[str, list[float]]
 
 _NAMES = ("loss", "learning_rate", "grad_norm", "entropy", "kl", "reward", "reward_std")
-_START = 1.7e9
+START = 1.7e9
 _WANDB_BLOCK = 32768
 
 
@@ -60,43 +58,12 @@ def trainer(folder: Path, series: Curves, checkpoints: int, batch_size: int = 8)
         write(folder / f"checkpoint-{step}/trainer_state.json", [json.dumps(state, indent=2)])
 
 
-def events(folder: Path, series: Curves, *, tf2: bool = False, image_every: int = 0) -> None:
-    def logged() -> Iterator[Event]:
-        yield Event(wall_time=_START, file_version="brain.Event:2")
-        random = np.random.default_rng(0)
-        for step, values in rows(series):
-            for name, value in values.items():
-                event = Event(wall_time=_START + step / 4, step=step)
-                if tf2:
-                    tensor = {"dtype": 1, "tensor_content": struct.pack("<f", value)}
-                    metadata = {"plugin_data": {"plugin_name": "scalars"}}
-                    event.summary.value.add(tag=name, tensor=tensor, metadata=metadata)
-                else:
-                    event.summary.value.add(tag=name, simple_value=value)
-                yield event
-            if image_every and step % image_every == 0:
-                image = {"encoded_image_string": random.bytes(random.integers(20_000, 90_000))}
-                summary = {"value": [{"tag": "samples", "image": image}]}
-                yield Event(wall_time=_START + step / 4, step=step, summary=summary)
-
-    write(folder / "events.out.tfevents.1700000000.host.1.0", map(_framed, logged()))
-
-
-def _framed(event: Event) -> bytes:
-    def checked(data: bytes) -> bytes:
-        crc = google_crc32c.value(data)
-        return data + struct.pack("<I", ((crc >> 15 | crc << 17) + 0xA282EAD8) % 2**32)
-
-    payload = event.SerializeToString()
-    return checked(struct.pack("<Q", len(payload))) + checked(payload)
-
-
 def wandb(folder: Path, series: Curves) -> None:
     data = bytearray(b":W&B\xe1\xbe\x00")
     for step, values in rows(series):
         items = [
             HistoryItem(nested_key=[name], value_json=repr(value)).SerializeToString()
-            for name, value in (values | {"_step": step, "_timestamp": _START + step}).items()
+            for name, value in (values | {"_step": step, "_timestamp": START + step}).items()
         ]
         rest = Record(history={"items": items, "step": {"number": step}}).SerializeToString()
         first = True
@@ -121,12 +88,13 @@ def json_lines(folder: Path, series: Curves) -> None:
     write(folder / "log.jsonl", lines)
 
 
-def mlflow_files(folder: Path, series: Curves) -> None:
-    run = folder / "mlruns/0" / ("a" * 32)
+def mlflow_files(folder: Path, series: Curves, number: int = 0) -> Path:
+    run = folder / f"mlruns/0/{number:a>32}"
     write(run / "meta.yaml", [f"run_id: {run.name}\nlifecycle_stage: active\nstatus: 3\n"])
     for name, values in series.items():
-        lines = (f"{int(_START + i) * 1000} {value} {i}\n" for i, value in enumerate(values))
+        lines = (f"{int(START + i) * 1000} {value} {i}\n" for i, value in enumerate(values))
         write(run / "metrics" / name, lines)
+    return run
 
 
 def mlflow_database(folder: Path, series: Curves, runs: int) -> None:
@@ -151,44 +119,8 @@ def mlflow_database(folder: Path, series: Curves, runs: int) -> None:
             database.executemany(
                 "insert into metrics values (?, ?, ?, ?, ?, 0)",
                 (
-                    (name, value, int(_START + step) * 1000, run, step)
+                    (name, value, int(START + step) * 1000, run, step)
                     for step, values in rows(series)
                     for name, value in values.items()
                 ),
             )
-
-
-def lerobot_console(folder: Path, series: Curves) -> None:
-    def printed(step: int) -> str:
-        return f"{step / 1e6:.0f}M" if step >= 1e6 else f"{step / 1e3:.0f}K"
-
-    stamp = "INFO 2025-01-01 00:00:00 ts/train.py:232"
-    lines = (
-        f"{stamp} step:{200 * row if row < 5 else printed(200 * row)} smpl:1K ep:1 epch:0.32 "
-        f"loss:{values['loss']:.3f} grdn:{values['grad_norm']:.3f} lr:1.0e-04 updt_s:0.101\n"
-        for row, values in rows(series)
-    )
-    write(folder / "train.log", lines)
-
-
-def garage_console(folder: Path, series: Curves) -> None:
-    rule = f"{'-' * 30}  {'-' * 12}\n"
-    tables = (
-        f"2025-01-01 00:00:00 | [ppo] epoch #{row} | Saving snapshot...\n{rule}"
-        + "".join(f"{name:32}{value:g}\n" for name, value in values.items())
-        + f"{'TotalEnvSteps':32}{row}\n{rule}"
-        for row, values in rows(series)
-    )
-    write(folder / "debug.log", tables)
-
-
-def sb3_console(folder: Path, series: Curves) -> None:
-    rule = f"{'-' * 38}\n"
-    tables = (
-        f"{rule}| time/                  |           |\n|    total_timesteps     | {row:<9} |\n"
-        "| train/                 |           |\n"
-        + "".join(f"|    {name[-19:]:19} | {value:<9.3g} |\n" for name, value in values.items())
-        + rule
-        for row, values in rows(series)
-    )
-    write(folder / "log.txt", tables)
