@@ -65,7 +65,13 @@ def attach_media(
             homes[id(source)].append(folder)
             runs_in[folder] = 1
     # All are listed before any is taken, so that no run's notes take a picture from another.
-    listed = [_files_of(source, homes[id(source)], runs_in, by_path) for source in sources]
+    evaluated = [list(_of_evaluations(source, by_path)) for source in sources]
+    spoken_for = {file for files in evaluated for file in files}
+    listed = [
+        [f for f in _files_of(source, homes[id(source)], runs_in, by_path) if f not in spoken_for]
+        + own
+        for source, own in zip(sources, evaluated, strict=True)
+    ]
     for source in sources:
         _attach_linked(source, by_path)
     for source, files in zip(sources, listed, strict=True):
@@ -153,6 +159,26 @@ def _artifacts(source: Source, by_path: dict[str, Folder]) -> Iterator[File]:
                 yield from _below(run.children["artifacts"], Counter(), "artifacts/")
 
 
+def lies_with(name: str, results: str) -> bool:
+    """Tells whether an evaluation wrote this file, given the path of its results."""
+    above, _, results_name = results.rpartition("/")
+    if results_name == "eval_info.json":
+        return name.startswith(f"{above}/videos/".lstrip("/"))
+    time = results_name.removesuffix(".json").rpartition("_")[2]
+    return name.startswith(f"{above}/samples_".lstrip("/")) and name.endswith(f"_{time}.jsonl")
+
+
+def _of_evaluations(source: Source, by_path: dict[str, Folder]) -> Iterator[File]:
+    """An evaluation may lie anywhere, and its samples and videos lie with it."""
+    for placed in source.evaluations:
+        for folder in _folders(source, [f"{placed.file}/.."], by_path):
+            videos = folder.children.get("videos")
+            beside = [File(folder, name) for name in sorted(folder.names) if _SAMPLES.search(name)]
+            for file in [*beside, *(_below(videos, Counter(), "") if videos else ())]:
+                if lies_with(_relative(file, source), placed.file):
+                    yield file
+
+
 def _of_wandb(source: Source, by_path: dict[str, Folder]) -> Iterator[File]:
     """Its history names these files, which may arrive later than it does."""
     logs = (name for name in source.files.get("wandb", ()) if name.endswith(".wandb"))
@@ -189,6 +215,10 @@ def _attach_linked(source: Source, by_path: dict[str, Folder]) -> None:
 def _take(file: File, source: Source) -> str:
     """Marks the file as claimed, and returns its path from the source's folder."""
     file.folder.free.discard(file.name)
+    return _relative(file, source)
+
+
+def _relative(file: File, source: Source) -> str:
     return _between(os.path.abspath(file.folder.path), source.folder) + file.name
 
 

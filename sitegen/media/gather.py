@@ -30,7 +30,7 @@ def with_media(run: Run, path: str, source: Source, settings: Settings) -> Run:
         run = load_media(run, folder)
     key = f"/{path.rpartition('/')[2]}/"
     names = [name for name in source.media if is_own or key in name]
-    logged = _without_copies(run.logged_media, folder, names)
+    logged = _without_copies(run.logged_media, source, names)
     if not (logged or names or linked):
         return run
     filing = Filing(replace(run, logged_media=[]), folder, settings.media_budget)
@@ -39,16 +39,18 @@ def with_media(run: Run, path: str, source: Source, settings: Settings) -> Run:
     private = [media for media in logged if media.kind != "histogram"]
     if settings.media:
         best_steps = cache(partial(_best_steps, run, settings))
-        filing.add_albums([*private, *media_in(folder, names)], best_steps)
+        filing.add_albums([*private, *media_in(source, names)], best_steps)
     elif kinds := [*(media.kind for media in private), *map(kind_of_file, names)]:
         filing.run.media_withheld = dict(sorted(Counter(kinds).items()))
     return filing.finish()
 
 
-def _without_copies(logged: list[LoggedMedia], folder: Path, names: list[str]) -> list[LoggedMedia]:
+def _without_copies(
+    logged: list[LoggedMedia], source: Source, names: list[str]
+) -> list[LoggedMedia]:
     """TRL writes its samples to files, and sends a poorer copy to each tracker."""
     tables = [name for name in names if kind_of_file(name) == "samples"]
-    copied = {("samples", media.name) for media in media_in(folder, tables)}
+    copied = {("samples", media.name) for media in media_in(source, tables)}
     return [media for media in logged if (media.kind, media.name) not in copied]
 
 

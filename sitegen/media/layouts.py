@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from sitegen.discovery.media import kind_of_file
+from sitegen.discovery.media import kind_of_file, lies_with
+from sitegen.discovery.source import Source
 from sitegen.model import LoggedMedia
 
 _NUMBER = r"(?P<step>\d{1,15})(?!\d)"
@@ -22,16 +23,21 @@ _NUMBERED = re.compile(rf"(?:(?P<name>.*?)(?<!episode)[-_])?{_NUMBER}")
 _UNITS = {"epoch": "epoch", "iter": "iteration", "iteration": "iteration"}
 
 
-def media_in(folder: Path, names: list[str]) -> Iterator[LoggedMedia]:
-    """Describes the files of `Source.media`, and opens none."""
+def media_in(source: Source, names: list[str]) -> Iterator[LoggedMedia]:
+    """Describes these files of `Source.media`, and opens none."""
+    folder = Path(source.folder)
     for name in names:
         media = LoggedMedia(kind_of_file(name), "", None, folder / name)
-        path = _MLFLOW_RUN.sub("", name, 1)
+        placed = next((one for one in source.evaluations if lies_with(name, one.file)), None)
+        path = name[placed.file.rfind("/") + 1 :] if placed else _MLFLOW_RUN.sub("", name, 1)
         above, stem = posixpath.split(posixpath.splitext(path)[0])
         if above.startswith("../"):  # the folder may bear the run's name, and lie elsewhere
             above = above.lstrip("./").replace(f"/{folder.name}", "")
         (_describe_samples if media.kind == "samples" else _describe)(media, above, stem)
         media.name = re.sub("/+", "/", media.name).strip("/-_ ") or f"{media.kind}s"
+        if placed:
+            media.step, media.unit = placed.step, "epoch" if placed.unit == "epoch" else "step"
+            media.name += f" ({placed.save})" if placed.save and placed.step is None else ""
         yield media
 
 

@@ -129,6 +129,25 @@ def test_the_harnesss_samples_belong_to_the_checkpoint_that_they_lie_in():
     assert [line.split()[1] for line in choices] == ["3", "4"]
 
 
+def test_samples_and_videos_go_with_their_evaluation_to_its_checkpoint(tmp_path):
+    for name, loss in [("a", 1), ("b", 2)]:
+        trainer_run(tmp_path / name, {"loss": [3, loss]}, checkpoints=[10, 20])
+    for second, (name, step) in enumerate([("a", 10), ("a", 20), ("b", 20)]):
+        time = f"2027-01-02T03-04-0{second}.5"
+        results = {"results": {"sums": {"acc,none": 0.5}}, "versions": {}, "n-shot": {"sums": 0}}
+        results |= {"model_name": f"{name}/checkpoint-{step}", "config": {"model": "hf"}}
+        write(tmp_path / f"evals/results_{time}.json", results)
+        write_lines(tmp_path / f"evals/samples_sums_{time}.jsonl", [{"by": f"{name} {step}"}])
+    played = tmp_path / "b/checkpoint-10/tested"
+    write(
+        played / "eval_info.json", {"per_task": [], "overall": {"pc_success": 50, "n_episodes": 2}}
+    )
+    write(played / "videos/pusht_0/eval_episode_0.mp4", MP4)
+    a, b = sitegen.load(tmp_path, media=True)
+    assert (steps(a), steps(b)) == ({"sums": [10, 20]}, {"sums": [20], "videos/pusht_0": [10]})
+    assert rows(a, "sums", 0) + rows(b, "sums") == [{"by": "a 10"}, {"by": "b 20"}]
+
+
 def test_verls_and_swifts_rollouts_are_samples_and_no_runs(tmp_path):
     folder = trainer_run(tmp_path / "run", {"loss": [3, 2, 1]})
     for step in (10, 20):
