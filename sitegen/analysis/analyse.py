@@ -65,11 +65,11 @@ class Analysis:
         reached = progress(run, logged, self.attempt, self._dead_ends)
         headline, history = None, ScoreHistory()
         if lead:
-            # A checkpoint's score stands, whatever became of the training after it.
-            spoilt = None if lead.benchmark else diverged
-            headline = describe(lead, self.settings.score or run.labels.score, spoilt)
+            rule = self.settings.score or run.labels.score
+            column = self.benchmarks.named(lead.name) if lead.benchmark else None
+            headline = self._score_on(column).headline if column else describe(lead, rule, diverged)
             history = score_history(lead, headline.score.rule, self._onset(lead, diverged))
-        scored = self.scored_checkpoint
+        lineage = self.recorded.lineage
         evidence = Evidence(
             run,
             self.recorded,
@@ -80,7 +80,7 @@ class Analysis:
             self.restarts,
             self.attempt_note,
             self.view.cut_at,
-            benchmark_findings(self.benchmarks, self.evaluated, self.recorded.lineage),
+            benchmark_findings(self.benchmarks, self.evaluated, lineage),
         )
         remarks = findings(evidence, lambda: self.checkpoints)
         settings = self.settings
@@ -113,15 +113,17 @@ class Analysis:
             method=settings.method or run.labels.method,
             learning_rate=_highest_learning_rate(current.values()),
             benchmarks=[self._score_on(one) for one in self.benchmarks.leading if one.goal],
-            score_error=scored[0].values[scored[1]].error if scored else None,
+            parent=lineage.earlier[-1].id if lineage and lineage.earlier else None,
             score_history=history,
         )
 
     def _score_on(self, column: Column) -> BenchmarkScore:
+        """A checkpoint's score stands, whatever became of the training after it."""
         headline = describe(self.curves[column.name], self._benchmark_rule, None)
         place = self._scored_place(column)
-        error = column.values[place].error if place else None
-        return BenchmarkScore(column.task, column.way, headline, error)
+        headline.benchmark = column.task
+        headline.error = column.values[place].error if place else None
+        return BenchmarkScore(column.task, column.way, headline)
 
     @cached_property
     def scored_checkpoint(self) -> tuple[Column, Place] | None:

@@ -49,6 +49,8 @@ class Headline:
     quantity: str  # equal where values can be compared, however the trainers spell the metric
     diverged: bool = False  # the run diverged, so it has no score
     diverged_metric: str | None = None  # the one that did; the headline's values may be sound
+    benchmark: str = ""  # the task, where the metric is a score from evaluations
+    error: float | None = None  # the evaluation's standard error, if the score is one checkpoint's
 
 
 @dataclass(slots=True)
@@ -58,7 +60,6 @@ class BenchmarkScore:
     task: str
     way: list[str]  # the metric, and words for all else that would make scores of the task differ
     headline: Headline
-    error: float | None  # the evaluation's standard error, where the score is one checkpoint's
 
 
 @dataclass(slots=True)
@@ -114,7 +115,7 @@ class Card:
     method: str | None = None
     learning_rate: float | None = None  # the highest that was logged
     benchmarks: list[BenchmarkScore] = field(default_factory=list)
-    score_error: float | None = None  # as in `BenchmarkScore`, if the headline is a benchmark
+    parent: str | None = None  # the id of the run that it started from
     score_history: ScoreHistory = field(default_factory=ScoreHistory, repr=False)
 
     def score_at(self, step: int) -> float | None:

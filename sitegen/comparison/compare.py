@@ -6,9 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from sitegen.analysis.benchmarks import MEAN
 from sitegen.analysis.config import varying_settings
 from sitegen.analysis.formatting import nearest
 from sitegen.analysis.results import Card, Headline, Point
+from sitegen.comparison.benchmarks import benchmark_studies
 from sitegen.comparison.rank import rank
 from sitegen.comparison.results import Entry, Results, Study
 from sitegen.comparison.seed_groups import find_groups, members_of
@@ -23,8 +25,15 @@ def compare(cards: Sequence[Card], settings: Settings) -> Results:
     """Finds the tasks, groups, studies and methods of the runs, and ranks them."""
     cards = sorted(cards, key=lambda card: card.id)
     _check_choices(cards, settings)
-    studies = find_studies(find_groups(members_of(cards, find_tasks(cards), settings)))
-    return _ranked(cards, studies)
+    groups = find_groups(members_of(cards, find_tasks(cards) | _benchmark_tasks(cards), settings))
+    return _ranked(cards, [*find_studies(groups), *benchmark_studies(groups)])
+
+
+def _benchmark_tasks(cards: Sequence[Card]) -> dict[str, str | None]:
+    """A run that is judged by a benchmark has that for its task, whatever it trained on."""
+    headlines = {card.id: card.headline for card in cards if card.headline and not card.task}
+    judged = {run: one for run, one in headlines.items() if one.benchmark}
+    return {run: None if one.metric == MEAN else one.benchmark for run, one in judged.items()}
 
 
 def select(results: Results, run_ids: Iterable[str]) -> Results:
@@ -35,27 +44,37 @@ def select(results: Results, run_ids: Iterable[str]) -> Results:
     for study, entry in places.values():
         kept[study].append(with_seeds(entry, wanted))
     studies = [with_entries(study, entries) for study, entries in kept.items()]
-    studies.sort(key=lambda study: (study.quantity is None, -len(study.cards), study.id))
-    cards = {card.id: card for study in studies for card in study.cards}
-    return _ranked([cards[run] for run in sorted(cards)], studies)
+    cards = {c.id: c for study, entry in places.values() if not entry.aside for c in entry.cards}
+    return _ranked([cards[run] for run in sorted(wanted)], studies)
 
 
 def _ranked(cards: list[Card], studies: list[Study]) -> Results:
+    studies.sort(key=_in_order)
     for study in studies:
         for ranking in study.rankings:
             rank(ranking)
     return Results(cards, studies, varying_settings(cards))
 
 
+def _in_order(study: Study) -> tuple[bool, int, bool, str]:
+    return study.quantity is None, -len(study.cards), study.entries[0].aside, study.id
+
+
 def _check_choices(cards: Sequence[Card], settings: Settings) -> None:
     """A run may lack the headline, task or method that the user named, but not every run."""
     metric = settings.headline or settings.defaults.get("headline")
-    if metric and not any(card.headline and card.headline.metric == metric for card in cards):
+    if metric and not any(_is_judged_by(card, metric) for card in cards):
         check_metrics(cards, [metric], "headline")
     for what, key in (("task", settings.task), ("method", settings.method)):
         if key and not any(key in stated_settings(card) for card in cards):
             hint = nearest(key, (name for card in cards for name in card.config))
             raise SitegenError(f"No run has the setting {key!r} to name its {what}. {hint}")
+
+
+def _is_judged_by(card: Card, metric: str) -> bool:
+    """A benchmark's name may have a suffix, which tells it from others of its task and metric."""
+    own = card.headline
+    return bool(own and metric in (own.metric, own.benchmark and own.metric.rpartition(" (")[0]))
 
 
 def check_metrics(cards: Sequence[Card], metrics: Iterable[str], role: str = "") -> None:
@@ -86,6 +105,7 @@ def _listing(card: Card, results: Results) -> dict[str, Any]:
         "group": entry.id if entry.is_group else None,
         "rank": entry.rank,
         "verdict": entry.verdict.word if entry.verdict else None,
+        "parent": card.parent,
         "headline": _headline(card.headline) if card.headline else None,
         "findings": [asdict(finding) for finding in card.findings],
     }

@@ -58,6 +58,7 @@ class Entry:
     left_out: dict[str, str] = field(default_factory=dict)  # run id: why the means lack it
     differing: list[str] = field(default_factory=list)  # settings that differ, seeds aside
     caveats: list[str] = field(default_factory=list)  # each completes "The seeds of NAME ..."
+    aside: bool = False  # its cards are copies, with one of the runs' benchmarks for a headline
     rank: int | None = None  # from 1, within the task; None without a score or a direction
     standing: Standing | None = None
     verdict: Verdict | None = None  # against the first of its task
@@ -183,6 +184,8 @@ class Results:
             for entry in study.entries:
                 for card in entry.cards:
                     self._places.setdefault(card.id, []).append((study, entry))
+        for places in self._places.values():
+            places.sort(key=lambda place: place[1].aside)
 
     @property
     def entries(self) -> list[Entry]:
@@ -192,7 +195,7 @@ class Results:
     @property
     def groups(self) -> list[Entry]:
         """The entries that are seed groups."""
-        return [entry for entry in self.entries if entry.is_group]
+        return [entry for entry in self.entries if entry.is_group and not entry.aside]
 
     def places_of(self, run_id: str) -> list[tuple[Study, Entry]]:
         """Returns each entry that holds the run, with its study."""

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from sitegen.analysis.benchmark_findings import NORMAL_95
 from sitegen.analysis.formatting import interval, signed, step_phrase
 from sitegen.analysis.results import shared_step
 from sitegen.comparison.results import Entry, Verdict
@@ -23,6 +24,7 @@ class Side:
     lost: int = 0  # seeds that gave no value
     task: str | None = None
     quantity: str | None = None
+    error: float | None = None  # an evaluation's standard error, for a lone run
 
 
 def alike_in_length(one: int | None, other: int | None) -> bool:
@@ -42,6 +44,8 @@ def judge(one: Side, base: Side) -> Verdict:
     same = math.isclose(ours.mean, theirs.mean, rel_tol=_ROUNDING)
     change = 0.0 if same else ours.mean - theirs.mean
     half = welch(ours, theirs)
+    if one.error is not None and base.error is not None:
+        half = NORMAL_95 * math.hypot(one.error, base.error)
     found = Verdict(None, change, half)
     ahead = (change > 0) == (one.goal == "max")
     if same and not half:
@@ -72,7 +76,12 @@ def verdict(one: Entry, base: Entry) -> Verdict:
         return Verdict(None, whole.difference, whole.interval, reason="different kinds of step")
     if alike_in_length(one.step, base.step):
         return whole
-    step = shared_step([*one.counted, *base.counted])
+    cards = [*one.counted, *base.counted]
+    if any(card.headline and card.headline.benchmark for card in cards):
+        # A later stage counts its steps anew, so in a chain they say nothing of length.
+        is_chain = any(card.parent for card in cards)
+        return whole if is_chain else replace(whole, word=None, reason="different lengths")
+    step = shared_step(cards)
     ours, theirs = (None if step is None else _side_at(entry, step) for entry in (one, base))
     if not (ours and theirs):
         return Verdict(reason="no shared step")
@@ -96,7 +105,9 @@ def describe(found: Verdict, unit: Unit = "step") -> str:
 
 def _side(entry: Entry, values: Sequence[float] | None = None) -> Side:
     values = values or list(entry.scores.values())
-    return Side(values, entry.goal, entry.lost, entry.task, entry.quantity)
+    lone = None if entry.is_group else entry.cards[0].headline
+    error = lone.error if lone else None
+    return Side(values, entry.goal, entry.lost, entry.task, entry.quantity, error)
 
 
 def _side_at(entry: Entry, step: int) -> Side | None:

@@ -20,6 +20,7 @@ from sitegen.comparison.results import Entry, Results, Verdict
 from sitegen.comparison.seeds import with_seeds
 from sitegen.comparison.spread import SD_NOTE
 from sitegen.comparison.verdicts import Side, alike_in_length, describe, judge, verdict
+from sitegen.exports.benchmark_summary import benchmarks_table, checkpoint_sentences
 from sitegen.exports.citation import run_url
 from sitegen.exports.escape import markdown
 from sitegen.exports.table import Cell, Table
@@ -59,12 +60,13 @@ def summary(this: Subject, baseline: Subject | None, settings: Settings) -> str:
     """Returns the run's results, findings and link, and what changed since the baseline."""
     card, run = this.analysis.card, this.analysis.recorded
     blocks = [f"### {markdown(card.name)}", _facts(card), markdown(_standing(this))]
+    benchmarks = benchmarks_table(this.analysis, baseline.analysis if baseline else None)
     if baseline is None:
-        blocks.append(_results(this.analysis))
+        blocks += [_results(this.analysis), benchmarks]
     else:
         other = baseline.analysis.card
         blocks.append(f"Baseline: {markdown(other.name)}. {_facts(other)}")
-        blocks += [_changes(this, baseline), _changed_settings(card, other)]
+        blocks += [_changes(this, baseline), benchmarks, _changed_settings(card, other)]
     remarks = [(finding.level, finding.text) for finding in card.findings]
     remarks += [("warning", f"{p.file}: {p.message}") for p in run.problems if p.level == "error"]
     blocks.append("\n".join(f"- **{level.title()}:** {markdown(text)}" for level, text in remarks))
@@ -90,6 +92,7 @@ def _standing(this: Subject) -> str:
         return ""
     rule = rule_phrase(headline.score.rule)
     sentences = [f"Score {number(headline.score.value)}: {headline.metric}, {rule}."]
+    sentences += filter(None, [checkpoint_sentences(this.analysis)])
     if entry.is_group and entry.score:
         mean = mean_and_sd(entry.score.mean, entry.score.sd)
         sentences.append(f"Its seed group scores {mean} (n = {entry.count}). {SD_NOTE}")

@@ -52,6 +52,22 @@ WRITTEN_HERE = {
         "model_best.pth.tar": "w",
     },
     "tensorboard": {"events.out.tfevents.1": framed(*(scalar_event(n, {"x": n}) for n in (1, 2)))},
+    "lm-eval": {
+        "results_2027-01-02T10-00-00.1.json": {
+            "results": {"arc": {"acc,none": 0.5, "acc_stderr,none": 0.1}},
+            "group_subtasks": {"all": ["arc"]},
+            "config": {"model_args": "pretrained=out/checkpoint-5"},
+        }
+    },
+    "lighteval": {
+        "results_2027-01-02T10-00-00.1.json": {
+            "config_general": {"model_name": "out/checkpoint-5", "max_samples": None},
+            "results": {"mmlu:anatomy|5": {"em": 0.5, "em_stderr": 0.04}},
+            "config_tasks": {"mmlu:anatomy|5": {"metrics": [{"metric_name": "em"}]}},
+        }
+    },
+    "lerobot-eval": {"eval_info.json": {"overall": {"pc_success": 50, "n_episodes": 2}}},
+    "scores": {"scores_step5.json": {"gsm8k": {"acc": 0.5}}},
     "keras": {"history.csv": "epoch,loss,val_loss\n0,2,3\n1,1,2\n"},
     "printed": {
         "train.log": "Epoch 1/2 [10/20] loss: 0.5\nval acc 51%\nEpoch 2/2 [10/20] loss: 0.4\n"
