@@ -28,7 +28,7 @@ def update_archive(
     """Take in all the runs or none, holding one at a time in memory.
 
     `overwrite` lets a run replace the record of another training, and touches no other record.
-    With `forget_media`, the runs lose the albums that their records hold.
+    With `forget_media`, the runs' records lose their pictures, videos and samples.
     """
     words_file = words_file or folder / redacted_words.FILE_NAME
     brings_text = bool(runs or settings.docs or settings.title or settings.redact or forget_words)
@@ -40,7 +40,9 @@ def update_archive(
             _remove(run_id, transaction, outcome)
         if settings.redact:
             _mask_stored_runs(transaction, settings, outcome)
-        Intake(runs, transaction, settings, outcome, overwrite, forget_media).add_all()
+        if forget_media:
+            _drop_media(runs, transaction, outcome)
+        Intake(runs, transaction, settings, outcome, overwrite).add_all()
         transaction.commit()
         if brings_text:
             redacted_words.remember_words(words_file, settings)
@@ -59,6 +61,13 @@ def _remove(run_id: str, transaction: Transaction, outcome: Outcome) -> None:
     for old in found:
         transaction.drop(old.id)
         outcome.actions[old.id] = "removed"
+
+
+def _drop_media(runs: Sequence[Loadable], transaction: Transaction, outcome: Outcome) -> None:
+    for old in filter(None, (transaction.runs.get(run.id.lower()) for run in runs)):
+        stored = old.load()
+        albums = [album for album in stored.albums if album.kind == "histogram"]
+        stage(replace(stored, albums=albums), "updated", transaction, outcome)
 
 
 def _mask_stored_runs(transaction: Transaction, settings: Settings, outcome: Outcome) -> None:
