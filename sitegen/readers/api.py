@@ -21,6 +21,7 @@ from sitegen.readers.common.tree import PEEK_BYTES, File, Folder, name_matcher
 from sitegen.readers.dialect import Dialect
 
 TRAINERS, TRACKERS = range(700, 800), range(500, 600)  # of `Format.priority`
+INFEASIBLE = "infeasible"  # the tag of a trial that broke a constraint of its search
 # What a time counts from: the Unix epoch; the same on a wall clock of unknown zone; the launch.
 Clock = Literal["utc", "local", "elapsed"]
 
@@ -143,6 +144,10 @@ class Files:
     # From `logs:` in sitegen.yml: for a printed log's name, the user's pattern with named groups.
     line_patterns: dict[str, str] = field(default_factory=dict)
     opened: set[str] = field(default_factory=set)  # these are listed as the run's sources
+    # Where the files hold several runs, a reader may save work: only the `Part.key` in `only` is
+    # used, if there is one, and none of those in `without`.
+    only: str = ""
+    without: frozenset[str] = frozenset()
 
     def named(self, *globs: str) -> list[str]:
         """The files whose last path part matches, in name order."""

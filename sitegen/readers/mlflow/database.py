@@ -1,9 +1,7 @@
-"""MLflow's SQLite database, read without a lock or a new file beside it."""
+"""MLflow's SQLite database."""
 
-import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
@@ -12,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from sitegen.decode.placeholders import fill
-from sitegen.decode.text import Unreadable, check_metric_count, opened
+from sitegen.decode.sqlite import read_sqlite
+from sitegen.decode.text import Unreadable, check_metric_count
 from sitegen.readers.api import Points
 
+_KIND = "an MLflow database"
 _META = ("name", "status", "start_time", "end_time", "user_id")
 _ACTIVE_RUNS = """
     FROM runs LEFT JOIN experiments USING (experiment_id)
@@ -37,52 +36,32 @@ class StoredRun:
     metrics: dict[str, Points] = field(default_factory=dict)
 
 
-@contextmanager
-def _connected(path: Path) -> Iterator[Any]:
-    """SQLite can apply a journal only by writing beside it, so then it gets a copy."""
-    import sqlite3
-    import tempfile
-
-    with ExitStack() as stack:
-        fill(path)
-        stack.enter_context(opened(path))
-        journals = [path.with_name(path.name + suffix) for suffix in ("-wal", "-journal")]
-        journals = [journal for journal in journals if journal.exists() and journal.stat().st_size]
-        address = path.absolute().as_uri() + "?mode=ro&immutable=1"
-        if journals:
-            aside = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            for file in (path, *journals):
-                fill(file)
-                shutil.copyfile(file, aside / file.name)
-            address = (aside / path.name).as_uri()
-        try:
-            yield stack.enter_context(closing(sqlite3.connect(address, uri=True)))
-        except sqlite3.Error as error:
-            raise Unreadable(f"It cannot be read as an MLflow database: {error}.") from error
-
-
 def holds_runs(path: str) -> bool:
     """A database that cannot be read may hold some, and reading it will say what is wrong."""
+    query = f"SELECT 1 {_ACTIVE_RUNS} LIMIT 1"
     try:
-        with _connected(Path(path)) as database:
-            return bool(database.execute(f"SELECT 1 {_ACTIVE_RUNS} LIMIT 1").fetchone())
+        return bool(read_sqlite(Path(path), _KIND, lambda one: one.execute(query).fetchone()))
     except (Unreadable, OSError):
         return True
 
 
 def read_database(path: Path) -> dict[str, StoredRun]:
+    """The runs that are not deleted, by their ids."""
+    return read_sqlite(path, _KIND, _runs)
+
+
+def _runs(database: Any) -> dict[str, StoredRun]:
     columns = ", ".join(f"runs.{name}" for name in _META)
-    with _connected(path) as database:
-        rows = database.execute(f"SELECT run_uuid, {columns} {_ACTIVE_RUNS} ORDER BY run_uuid")
-        runs = {row[0]: StoredRun(dict(zip(_META, row[1:], strict=True))) for row in rows}
-        for table in ("params", "tags"):
-            for run_id, key, value in database.execute(f"SELECT run_uuid, key, value FROM {table}"):
-                if run_id in runs:
-                    getattr(runs[run_id], table)[key] = value or ""
-        for run_id, run in runs.items():
-            for name, points in groupby(database.execute(_POINTS, [run_id]), itemgetter(0)):
-                run.metrics[name] = _points(points)
-                check_metric_count(len(run.metrics))
+    rows = database.execute(f"SELECT run_uuid, {columns} {_ACTIVE_RUNS} ORDER BY run_uuid")
+    runs = {row[0]: StoredRun(dict(zip(_META, row[1:], strict=True))) for row in rows}
+    for table in ("params", "tags"):
+        for run_id, key, value in database.execute(f"SELECT run_uuid, key, value FROM {table}"):
+            if run_id in runs:
+                getattr(runs[run_id], table)[key] = value or ""
+    for run_id, run in runs.items():
+        for name, points in groupby(database.execute(_POINTS, [run_id]), itemgetter(0)):
+            run.metrics[name] = _points(points)
+            check_metric_count(len(run.metrics))
     return runs
 
 
