@@ -17,7 +17,7 @@ from sitegen.analysis.curves import Curve, curves, is_result
 from sitegen.analysis.cut import cut
 from sitegen.analysis.findings import Evidence, findings
 from sitegen.analysis.formatting import step_phrase
-from sitegen.analysis.headline import describe, headline_curve, rank
+from sitegen.analysis.headline import describe, headline_curve, is_disqualified, rank
 from sitegen.analysis.instability import divergence
 from sitegen.analysis.layout import Layout, Plot, layout
 from sitegen.analysis.progress import main_unit, progress
@@ -68,6 +68,8 @@ class Analysis:
             rule = self.settings.score or run.labels.score
             column = self.benchmarks.named(lead.name) if lead.benchmark else None
             headline = self._score_on(column).headline if column else describe(lead, rule, diverged)
+            if is_disqualified(lead, run):
+                headline.best = headline.score.value = None
             history = score_history(lead, headline.score.rule, self._onset(lead, diverged))
         lineage = self.recorded.lineage
         evidence = Evidence(

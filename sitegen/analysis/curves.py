@@ -134,7 +134,7 @@ def _curve(
     tracked = series is not None and series.tracked
     goal = series.goal if series else None
     # Readers tell a tracked metric's direction from which extreme the trainer kept.
-    if tracked and value.min() == value.max():
+    if tracked and step is not None and value.min() == value.max():
         goal = None
     goal = (label and label.goal) or goal
     if goal and meaning.kind in ("other", "internal"):

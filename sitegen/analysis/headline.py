@@ -11,6 +11,8 @@ from sitegen.analysis.names import vocabulary
 from sitegen.analysis.results import Finding, Headline
 from sitegen.analysis.score import FINAL_STRETCH, score
 from sitegen.analysis.view import View
+from sitegen.model import Run
+from sitegen.readers.api import INFEASIBLE
 from sitegen.settings import Settings
 
 # From the most telling to the least. Held-out data is best judged by a score, and training data
@@ -128,6 +130,12 @@ def _standing(curve: Curve) -> str:
     final = unrewarded or not curve.logged or (split == "test" and len(curve.value) == 1)
     minor = kind == "score" and curve.meaning.measure.beside_loss
     return f"{'final' if final else split} {kind}{' beside the loss' if minor else ''}"
+
+
+def is_disqualified(curve: Curve, run: Run) -> bool:
+    """Says whether this is a search's objective, of a trial that was cut short or broke a limit."""
+    is_objective = curve.tracked and curve.step is None and len(curve.value) == 1
+    return is_objective and (run.end.status == "incomplete" or INFEASIBLE in run.labels.tags)
 
 
 def describe(curve: Curve, rule: str | None, divergence: Finding | None) -> Headline:

@@ -36,6 +36,8 @@ def read_members(source: Source) -> Reading:
     in_lines = sorted((one for one in own if one[0].line), key=lambda one: _turn(one[0]))
     for _, parts in [*in_lines, *(one for one in own if not one[0].line)]:
         reading.parts += parts
+    for part in (part for part in reading.parts if part.key in source.remarks):
+        part.problems.append(Problem("", source.remarks[part.key], "note"))
     return reading
 
 
@@ -47,16 +49,18 @@ def _read(source: Source, member: Member, reading: Reading) -> list[Part]:
     patterns = {k.removeprefix(member.folder): v for k, v in source.line_patterns.items()}
     parts: list[Part] = []
     problems: list[Problem] = []
+    place = member.folder if member.prefix is None else ""  # an absolute path is private
     for kind in FORMATS:
         if names := member.files.get(kind.name):
             files = Files(folder, names, member.key, problems, patterns)
+            files.only, files.without = member.only, frozenset(member.without)
             with files.catching(names[0]):
                 for part in kind.read(files):
                     part.format = part.format or kind.name
                     parts.append(part)
-            opened = (normpath(member.folder + name) for name in sorted(files.opened))
+            opened = (normpath(place + name) for name in sorted(files.opened))
             reading.sources += [SourceFile(name, kind.name) for name in opened]
-    reading.problems += [replace(one, file=normpath(member.folder + one.file)) for one in problems]
+    reading.problems += [replace(one, file=normpath(place + one.file)) for one in problems]
     if member.only:
         return [replace(part, key="") for part in parts if part.key == member.only]
     return [part for part in parts if part.key not in member.without]

@@ -15,6 +15,7 @@ from sitegen.discovery.evaluated import ResultsFile
 from sitegen.discovery.evaluations import place_evaluations, set_aside
 from sitegen.discovery.finds import Find
 from sitegen.discovery.ids import is_selected, make_id, matches_any, split_path
+from sitegen.discovery.join_trackio import join_trackio
 from sitegen.discovery.joins import runs_of
 from sitegen.discovery.media import attach_media
 from sitegen.discovery.names import in_order
@@ -44,6 +45,7 @@ class Discovery:
     problems: list[Problem] = field(default_factory=list)  # of files that are in no run
     refused: list[Skipped] = field(default_factory=list)
     folders: list[Folder] = field(default_factory=list)
+    advice: list[str] = field(default_factory=list)  # on folders to add to RUNS
 
     @cached_property
     def skipped(self) -> list[Skipped]:
@@ -66,6 +68,7 @@ def discover(settings: Settings, skip: Sequence[Path] = ()) -> Discovery:
         found.problems += _losses(found.refused[known:], root, prefix, settings)
     hosts = found.sources + found.excluded
     found.sources += place_evaluations(results, hosts, settings, annotations)
+    found.advice = join_trackio(found.sources, found.excluded, settings)
     found.refused += attach_media(found.sources + found.excluded, found.folders, settings.media)
     found.sources.sort(key=lambda source: (source.id, source.key))
     return found

@@ -18,17 +18,16 @@ from sitegen.discovery.names import in_order
 from sitegen.discovery.source import Member, Source
 from sitegen.readers.api import Files
 from sitegen.readers.common.logged import finite
-from sitegen.readers.trackio.store import database_name, outline
+from sitegen.readers.trackio.store import database_name, outline, readable
 from sitegen.readers.trackio.trainings import (
     GLOBAL_STEP,
     Training,
-    sampled_rows,
     trainer_of,
     trainings_of,
 )
 from sitegen.settings import Settings
 
-_TRACKIO_FOLDER = "Trackio's folder ($TRACKIO_DIR, else ~/.cache/huggingface/trackio)"
+_TRACKIO_FOLDER = "Trackio's folder ($TRACKIO_DIR, or .cache/huggingface/trackio at home)"
 _ENOUGH_LOSSES = 3  # so many equal losses prove a folder that has been renamed
 _Loss = tuple[float | None, float | None]  # its step and its value
 
@@ -79,7 +78,7 @@ def _trainings(source: Source, project: Member) -> Iterator[_Tracked]:
     files = Files(Path(source.folder, project.folder), project.files["trackio"], project.key)
     with files.catching(project.key):
         for training in (one for one in trainings_of(outline(files)) if one.output):
-            rows = (row for launch in training.launches for row in sampled_rows(launch))
+            rows = (row for launch in training.launches for row in readable(launch.rows))
             yield _Tracked(source, project, training, _losses(rows, GLOBAL_STEP, "train/loss"))
 
 

@@ -33,6 +33,8 @@ class Member:
     line: str = ""  # members with the same word are launches that follow one another
     only: str = ""  # of the runs that its files hold, the key of the one that is meant
     without: list[str] = field(default_factory=list)  # the keys of runs that are another source's
+    # The prefix of its own RUNS argument, where that may be another. `folder` is then absolute.
+    prefix: list[str] | None = None
 
 
 @dataclass(slots=True)
@@ -75,6 +77,7 @@ class Source:
     linked: dict[str, str] = field(default_factory=dict)  # by their links in the notes
     watched: list[str] = field(default_factory=list)  # the media files that may be opened
     size: int = 0
+    remarks: dict[str, str] = field(default_factory=dict)  # by `Part.key`: what RUNS lacks of it
 
     @property
     def key(self) -> str:
@@ -92,7 +95,8 @@ class Source:
     @property
     def former_paths(self) -> list[list[str]]:
         """The paths under which its other members would be runs of their own."""
-        return [self.prefix + one.path for one in self.members if one.path not in ([], self.path)]
+        others = (one for one in self.members if one.path not in ([], self.path))
+        return [(self.prefix if one.prefix is None else one.prefix) + one.path for one in others]
 
     @property
     def declared_ids(self) -> list[str]:

@@ -14,6 +14,7 @@ from sitegen.readers import (
     mlagents,
     mlflow,
     mmengine,
+    optuna,
     printed,
     ray,
     sacred,
@@ -21,6 +22,7 @@ from sitegen.readers import (
     table_logs,
     tensorboard,
     timm,
+    trackio,
     ultralytics,
     wandb,
 )
@@ -39,6 +41,7 @@ _OWN = (
     mlagents.FORMAT,
     mlflow.FORMAT,
     mmengine.FORMAT,
+    optuna.FORMAT,
     printed.FORMAT,
     ray.FORMAT,
     sacred.FORMAT,
@@ -46,6 +49,7 @@ _OWN = (
     table_logs.FORMAT,
     tensorboard.FORMAT,
     timm.FORMAT,
+    trackio.FORMAT,
     ultralytics.FORMAT,
     wandb.FORMAT,
 )

@@ -21,6 +21,8 @@ from sitegen.readers.optuna.storage import Study, Trial, replayed_studies, store
 _REPORTED = "intermediate value"
 _SQLITE = b"SQLite format 3"
 _JOURNAL = re.compile(rb'\{"op_code": ?0, ?"worker_id"')
+_USUAL_NAME = re.compile(r".*(?:optuna|study).*\.(?:db|sqlite3?)")
+_HEAD_BYTES = 256
 _GOALS: dict[str, Goal] = {"MINIMIZE": "min", "MAXIMIZE": "max"}
 _ENDS: dict[str, tuple[Status, str]] = {
     "COMPLETE": ("finished", "Optuna marked it as complete."),
@@ -31,15 +33,16 @@ _ENDS: dict[str, tuple[Status, str]] = {
 _LONGEST_TAG = 60
 
 
-def _is_storage(name: str, head: bytes) -> bool:
-    is_database = head.startswith(_SQLITE) and b"study_directions" in head
-    return is_database or bool(_JOURNAL.match(head.removeprefix(b"\xef\xbb\xbf")))
+def _is_journal(name: str, head: bytes) -> bool:
+    return bool(_JOURNAL.match(head.removeprefix(b"\xef\xbb\xbf")))
 
 
 def _claim(folder: Folder) -> Iterator[Claim]:
     for file in folder.find(*FORMAT.patterns):
-        head = file.peek(SCHEMA_BYTES)
-        if _is_storage(file.name, head) or (is_lfs_pointer(head) and "optuna" in file.name):
+        head = file.peek(_HEAD_BYTES)
+        is_database = head.startswith(_SQLITE) and b"study_directions" in file.peek(SCHEMA_BYTES)
+        is_pointer = is_lfs_pointer(head) and _USUAL_NAME.fullmatch(file.name)
+        if is_database or is_pointer or _is_journal(file.name, head):
             journals = [File(folder, file.name + ending) for ending in JOURNALS]
             yield Claim(folder, [file, *journals], file.name, several=True)
 
@@ -105,8 +108,8 @@ FORMAT = Format(
     reads="each study of a SQLite or journal storage as a sweep: its trials' parameters, values, "
     "directions, intermediate values and states",
     read=_read,
-    patterns=(*DATABASES, "*.db3", "*optuna*", "*.journal", "*.study"),
+    patterns=(*DATABASES, "*.db3", "*optuna*", "*.journal", "*study*"),
     claim=_claim,
-    recognises=_is_storage,
+    recognises=_is_journal,
     dialects=(Dialect("Optuna", signs=(_REPORTED,), measures={_REPORTED: "internal"}),),
 )

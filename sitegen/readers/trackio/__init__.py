@@ -63,11 +63,10 @@ def _read(files: Files) -> Iterator[Part]:
     consoles = console_logs(files.names)
     for training in trainings:
         for launch in training.launches:
-            part = launch_part(launch, rows.pop(launch.id), files.folder, files.key)
+            follows = launch is not training.launches[0]
+            part = launch_part(launch, rows.pop(launch.id), files, follows)
             part.key = training.key
             part.title = None if files.only else training.launches[0].name
-            if launch is not training.launches[0]:
-                part.begins = "resume"
             if console := consoles.get(console_key(launch)):
                 _add_ending(part, files, console)
             yield part

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,16 +11,31 @@ from sitegen.decode.table import Table, table_from_rows
 from sitegen.decode.text import Unreadable
 from sitegen.decode.times import wall_clock
 from sitegen.model import End, Floats, Plan, Problem, Unit
-from sitegen.readers.api import Part, end_by_plan
-from sitegen.readers.common.logged import count, finite, names_among, stated, table_series, whole
+from sitegen.readers.api import Files, Part, end_by_plan
+from sitegen.readers.common.logged import (
+    count,
+    finite,
+    last_whole,
+    names_among,
+    numbers_in,
+    stated,
+    table_series,
+    whole,
+)
 from sitegen.readers.huggingface.rows import CLOSED
 from sitegen.readers.trackio.media import is_rich, logged_media
-from sitegen.readers.trackio.store import Launch, Row
+from sitegen.readers.trackio.store import Launch, Row, readable
 from sitegen.readers.trackio.trainings import EPOCH, GLOBAL_STEP, trainer_of
 
 # Trackio counts the calls where it is given no step. It puts `__` before the names it reserves.
 _STEP_KEYS = (GLOBAL_STEP, "trainer/global_step", "global_step", "__step", "train/step")
 _RL_STEP_KEYS = ("train/Optimization step", "train/Interaction step")
+_UNITS: dict[tuple[str, str], Unit] = {  # by the trainer and the step's key
+    ("huggingface", GLOBAL_STEP): "update",
+    ("lerobot", ""): "update",
+    ("lerobot", _RL_STEP_KEYS[0]): "update",
+    ("lerobot", _RL_STEP_KEYS[1]): "environment step",
+}
 _EPOCH_KEYS = (EPOCH, "train/epochs", "epoch")
 _LEROBOT_COUNTS = ("steps", "samples", "episodes", "epochs")
 _TRAINERS = {"lerobot": "LeRobot", "huggingface": "Hugging Face Trainer"}
@@ -29,32 +43,33 @@ _PLANS = {"lerobot": "steps", "huggingface": "max_steps"}
 _PACKAGES = "_Environment.packages."
 
 
-def launch_part(launch: Launch, rows: list[Row], root: Path, file: str) -> Part:
-    """`root` is Trackio's folder, and `file` is the name that problems are reported under."""
+def launch_part(launch: Launch, rows: list[Row], files: Files, follows: bool) -> Part:
+    """The part that a launch's rows make. It `follows` if an earlier one began the training."""
     trainer = trainer_of(launch.config)
-    part = _settings_part(launch)
+    part = _settings_part(launch, files.key)
+    closed = _closing_row(rows, follows) if trainer == "huggingface" else None
+    if closed is not None:
+        rows, part.summary = rows[: closed + 1], _results(rows[closed + 1 :])
     rich: list[tuple[int, str, Any]] = []
     damaged: list[int] = []
     table = table_from_rows(_plain_rows(rows, rich, damaged))
     if damaged:
-        message = f"{len(damaged):,} of its rows are not valid JSON, and were left out."
-        part.problems.append(Problem(file, message))
-    if damage := launch.config.get("_Damage"):
-        part.problems.append(Problem(file, damage))
+        message = f"Rows that are not valid JSON were left out: {len(damaged):,} of {len(rows):,}."
+        part.problems.append(Problem(files.key, message))
     unit: Unit = "update" if trainer else "step"
     calls = np.array([finite(row.step) for row in rows], float)
     step = _add_series(part, table, calls, _times(rows), trainer)
     for at, name, value in rich:
-        for media in logged_media(name, value, root):
+        for media in logged_media(name, value, files.folder):
             part.media.append(replace(media, step=whole(step[at]), unit=unit))
+    part.begins = "resume" if follows else None
     if trainer:
         part.trainer = _TRAINERS[trainer]
         if planned := count(launch.config.get(_PLANS[trainer])):
             part.plan = Plan(planned, unit)
-        if (reached := whole(np.fmax.accumulate(step[-3:])[-1] if len(step) else None)) is not None:
-            closed = trainer == "huggingface" and _is_closed(rows)
+        if (reached := last_whole([step])) is not None:
             by_plan = end_by_plan(reached, part.plan, unit)
-            part.end = End("finished", CLOSED, reached, unit) if closed else by_plan
+            part.end = by_plan if closed is None else End("finished", CLOSED, reached, unit)
     return part
 
 
@@ -92,15 +107,10 @@ def _add_series(part: Part, table: Table, calls: Floats, time: Floats, trainer: 
     for name, column in table.columns.items():
         if name not in axes and not (trainer == "lerobot" and name in counts):
             key = next((key for key in axes if not np.isnan(axes[key][column.rows]).any()), "")
-            if trainer == "huggingface" and not key and name.startswith("test/"):
-                part.summary[name] = float(column.values[-1])  # `predict` logs no step
-            else:
-                by_axis.setdefault(key, Table(table.length)).columns[name.removeprefix("__")] = (
-                    column
-                )
+            own = by_axis.setdefault(key, Table(table.length))
+            own.columns[name.removeprefix("__")] = column
     for key, own in by_axis.items():
-        counts_updates = key == GLOBAL_STEP if trainer == "huggingface" else "Inter" not in key
-        unit: Unit = "update" if trainer and counts_updates else "step"
+        unit = _UNITS.get((trainer, key), "step")
         part.series |= table_series(own, axes.get(key, calls), unit, epoch, time)
     if not axes:
         return calls
@@ -113,19 +123,32 @@ def _is_axis(values: Floats) -> bool:
     return np.array_equal(values, values.round(), equal_nan=True)
 
 
-def _is_closed(rows: list[Row]) -> bool:
-    """Of the Trainer's closing summary, Trackio gets only the epoch and the step."""
-    for row in reversed(rows):
+def _closing_row(rows: list[Row], follows: bool) -> int | None:
+    """Where the Trainer's closing summary stands, of which Trackio gets only the epoch and step.
+
+    It is at -1 in a launch that only evaluates what an earlier one trained.
+    """
+    for at in reversed(range(len(rows))):
         with suppress(Unreadable):
-            names = row.values().keys()
+            names = rows[at].values().keys()
             if "train/loss" in names:
-                return False
+                return None
             if names == {EPOCH, GLOBAL_STEP}:
-                return True
-    return False
+                return at
+    return -1 if follows else None
 
 
-def _settings_part(launch: Launch) -> Part:
+def _results(rows: list[Row]) -> dict[str, float]:
+    """What was measured after training may be of the best checkpoint, so it joins no curve."""
+    logged = {name: cell for row in readable(rows) for name, cell in row.items()}
+    return {
+        f"{name} (after training)" if name.startswith("eval/") else name: value
+        for name, value in numbers_in(logged).items()
+        if name not in (EPOCH, GLOBAL_STEP)
+    }
+
+
+def _settings_part(launch: Launch, file: str) -> Part:
     config = launch.config
     part = Part(log="trackio", title=launch.name)
     part.config = {key: value for key, value in config.items() if not key.startswith("_")}
@@ -140,6 +163,7 @@ def _settings_part(launch: Launch) -> Part:
         **versions,
     )
     part.private_words = names_among(config.get("_Username"), config.get("_Job.owner"))
+    part.problems = [Problem(file, launch.damage)] if launch.damage else []
     part.started = wall_clock(str(config.get("_Created")))
     # LeRobot's group only repeats its settings, and its account name.
     if config.get("_Group") and trainer_of(config) != "lerobot":

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
@@ -44,6 +45,14 @@ class Launch:
     config: dict[str, Any] = field(default_factory=dict)  # flat
     rows: list[Row] = field(default_factory=list)  # in logged order
     fragments: list[str] = field(default_factory=list)  # its files in the inbox
+    damage: str = ""  # a sentence, if its settings cannot be read
+
+
+def readable(rows: Iterable[Row]) -> Iterator[dict[str, Any]]:
+    """What the rows logged, without any that is damaged."""
+    for row in rows:
+        with suppress(Unreadable):
+            yield row.values()
 
 
 def database_name(project: str) -> str:
@@ -130,15 +139,15 @@ def _outline_database(database: Any) -> dict[str, Launch]:
         query = f"SELECT {_id_column(database, 'configs')}, config FROM configs"
         for run_id, config in database.execute(query):
             if run_id in launches:
-                launches[run_id].config = _settings(config)
+                _add_settings(launches[run_id], config)
     return launches
 
 
-def _settings(config: str | bytes) -> dict[str, Any]:
+def _add_settings(launch: Launch, config: str | bytes) -> None:
     try:
-        return flatten(mapping(parse_json(config)))
+        launch.config = flatten(mapping(parse_json(config)))
     except Unreadable as error:
-        return {"_Damage": f"Its settings are left out. {error}"}
+        launch.damage = f"The settings of its run are left out. {error}"
 
 
 def _stored_rows(run_ids: list[str], database: Any) -> dict[str, list[Row]]:

@@ -1,12 +1,10 @@
 """Which of a project's launches are one training, and which trainer logged it."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sitegen.decode.text import Unreadable
 from sitegen.readers.common.logged import finite
-from sitegen.readers.trackio.store import Launch
+from sitegen.readers.trackio.store import Launch, readable
 
 GLOBAL_STEP, EPOCH = "train/global_step", "train/epoch"
 # A launch with other values of these is another training, wherever its first row stands.
@@ -61,21 +59,12 @@ def trainings_of(launches: list[Launch]) -> list[Training]:
     return trainings
 
 
-def sampled_rows(launch: Launch) -> list[dict[str, Any]]:
-    """What a launch's outline logged, without any damaged row."""
-    rows = []
-    for row in launch.rows:
-        with suppress(Unreadable):
-            rows.append(row.values())
-    return rows
-
-
 def _continues(launch: Launch, first: Launch) -> bool:
     if trainer_of(launch.config) == "lerobot":
         return launch.name == first.name and launch.config.get("resume") is True
     if any(launch.config.get(key) != first.config.get(key) for key in _KEPT_ON_RESUME):
         return False
     # A fresh start would log its first row where the first launch did. A test has no step.
-    now, then = (next(iter(sampled_rows(one)), {}) for one in (launch, first))
+    now, then = (next(readable(one.rows), {}) for one in (launch, first))
     pairs = [(finite(now.get(key)), finite(then.get(key))) for key in (GLOBAL_STEP, EPOCH)]
     return all(new is None or (old is not None and new > old) for new, old in pairs)
