@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sitegen.decode.limits import MEGABYTE
 from sitegen.decode.placeholders import fill
-from sitegen.decode.text import read_bytes, read_text
+from sitegen.decode.text import damage_at, read_bytes, read_text
 from sitegen.discovery.media import kind_of_file
 from sitegen.media.budget import spend
 from sitegen.media.histograms import prepare_histogram
@@ -38,6 +38,7 @@ class Filing:
         self._megabytes = megabytes
         self._budget = self._room = megabytes * 10**6
         self._full: set[str] = set()  # albums whose files unpack to more than is left
+        self._damaged: dict[Path, list[int]] = defaultdict(list)  # the offsets of bad lines
         self._failures: list[Problem] = []
         self._items: dict[int, MediaItem | None] = {}  # by the id of what was opened
 
@@ -84,6 +85,9 @@ class Filing:
 
     def finish(self) -> Run:
         """Returns the run, with a problem for each of the first few files that failed."""
+        for path, offsets in self._damaged.items():
+            if message := damage_at(offsets):
+                self._failures.append(Problem(self._name(path), message))
         self.run.problems += self._failures[:_FAILURES_NAMED]
         if (more := len(self._failures) - _FAILURES_NAMED) > 0:
             self.run.problems.append(Problem("", f"{more:,} more media files cannot be shown."))
@@ -92,7 +96,7 @@ class Filing:
     def _split(self, media: LoggedMedia) -> list[LoggedMedia]:
         if isinstance(media.content, Path) and media.content.name == "completions.jsonl":
             with self._catching(media.content):
-                return by_step(media, media.content)
+                return by_step(media, media.content, self._damaged[media.content])
             return []
         return [media]
 
@@ -133,19 +137,24 @@ class Filing:
         if isinstance(path := media.content, Path):
             if media.kind == "samples" or os.path.getsize(path) <= LARGEST_FILE:
                 fill(path)
-            content = read_rows(path) if media.kind == "samples" else read_bytes(path, LARGEST_FILE)
+            if media.kind == "samples":
+                return prepare_samples(read_rows(path, self._damaged[path]), self._table_bytes)
+            content = read_bytes(path, LARGEST_FILE)
         else:
             content = path()
-        if not isinstance(content, bytes):
+        if media.kind == "samples":
             return prepare_samples(content, self._table_bytes)
         # W&B calls a GIF a video.
         is_video = media.kind == "video" and not content.startswith(b"GIF")
         return prepare_video(content) if is_video else prepare_picture(content)
 
     def _catching(self, file: Path | str) -> AbstractContextManager[None]:
-        name = Path(os.path.relpath(file, self._folder)) if isinstance(file, Path) else file
-        return Files(self._folder, [], problems=self._failures).catching(
-            str(name).replace("\\", "/")
+        return Files(self._folder, [], problems=self._failures).catching(self._name(file))
+
+    def _name(self, file: Path | str) -> str:
+        """A file's path from the run's folder, or else the name that something was logged as."""
+        return (
+            file if isinstance(file, str) else Path(os.path.relpath(file, self._folder)).as_posix()
         )
 
 

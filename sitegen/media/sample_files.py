@@ -16,12 +16,15 @@ from sitegen.model import LoggedMedia
 Row = dict[str, Any]
 
 
-def read_rows(path: Path) -> Iterator[Row]:
-    """Yields the rows of TRL's Parquet, of JSON lines or of a W&B table. Other text is one row."""
+def read_rows(path: Path, damaged: list[int]) -> Iterator[Row]:
+    """Yields the rows of TRL's Parquet, of JSON lines or of a W&B table. Other text is one row.
+
+    `damaged` gets the offset of each line that is no JSON.
+    """
     if path.suffix == ".parquet":
         yield from _parquet_rows(path)
     elif path.suffix == ".jsonl":
-        yield from (row for _, line in _lines(path) for row in _rows_of(line))
+        yield from (row for _, line in _lines(path, damaged) for row in _rows_of(line))
     elif path.suffix == ".json":
         table = read_json_object(path)
         yield from (
@@ -43,7 +46,7 @@ def _parquet_rows(path: Path) -> Iterator[Row]:
         raise Unreadable(f"It is not a whole Parquet file: {error}") from error
 
 
-def _lines(path: Path, start: int = 0) -> Iterator[tuple[slice, Row]]:
+def _lines(path: Path, damaged: list[int], start: int = 0) -> Iterator[tuple[slice, Row]]:
     """Each object, after its place. A half-written last line is normal."""
     with opened(path) as file:
         file.seek(start)
@@ -52,9 +55,9 @@ def _lines(path: Path, start: int = 0) -> Iterator[tuple[slice, Row]]:
             try:
                 if line.strip():
                     yield place, mapping(parse_json(decode(line)))
-            except Unreadable as error:
-                if line.endswith(b"\n"):
-                    raise Unreadable(f"The line at byte {place.start:,} is no JSON.") from error
+            except Unreadable:
+                if line.endswith((b"\n", b"\r")):
+                    damaged.append(place.start)
 
 
 def _rows_of(line: Row) -> Iterator[Row]:
@@ -94,12 +97,12 @@ def _only(value: Any) -> Any:
     return value
 
 
-def by_step(media: LoggedMedia, path: Path) -> list[LoggedMedia]:
+def by_step(media: LoggedMedia, path: Path, damaged: list[int]) -> list[LoggedMedia]:
     """Splits ms-swift's one file for all steps into the samples of each step."""
     fill(path)
     places: dict[int | None, list[slice]] = defaultdict(list)
-    for place, line in _lines(path):
-        step = str(_step_of(next(_rows_of(line), {})))
+    for place, line in _lines(path, damaged):
+        step = str(_step_of(next(_rows_of(line), {}))).removesuffix(".0")
         places[int(step) if step.isdecimal() else None].append(place)
     return [
         replace(
@@ -114,4 +117,4 @@ def by_step(media: LoggedMedia, path: Path) -> list[LoggedMedia]:
 
 def _rows_at(path: Path, places: list[slice]) -> Iterator[Row]:
     for place in places:
-        yield from _rows_of(next(_lines(path, place.start))[1])
+        yield from _rows_of(next(_lines(path, [], place.start))[1])

@@ -14,6 +14,7 @@ class Outcome:
     moves: dict[str, list[str]] = field(default_factory=dict)  # where each moved id now leads
     warnings: list[str] = field(default_factory=list)
     digests: dict[str, str | None] = field(default_factory=dict)  # of every record, by id
+    media: str = ""  # what became of the runs' pictures, videos and samples, in words
 
     def changes(self) -> list[tuple[str, str]]:
         """List what happened to each run that changed, and its id."""

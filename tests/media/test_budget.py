@@ -88,7 +88,7 @@ def test_a_long_table_keeps_its_first_rows(tmp_path):
         ("samples/step_2.svg", b"<html><script>alert(1)</script></html>", "no SVG"),
         ("videos/a.mp4", MP4[:700], "cut short"),
         ("completions/completions_00002.parquet", b"PAR1", "Parquet"),
-        ("rollouts/2.jsonl", b"{broken\n", "no JSON"),
+        ("rollouts/2.jsonl", b"{broken\n", "damaged at byte 0"),
     ],
     ids=lambda value: "" if isinstance(value, bytes) else value,
 )  # fmt: skip
@@ -102,6 +102,15 @@ def test_a_bad_file_costs_only_itself(tmp_path, name, content, cause):
     assert problem.file == name and cause in problem.message
     assert steps(run) == {"samples": [1]} and "loss" in run.series
     assert not with_media(tmp_path, media=False).problems
+
+
+@pytest.mark.filterwarnings("ignore:.*damaged")
+def test_a_line_that_a_killed_job_left_costs_only_itself(tmp_path):
+    table_run(tmp_path, step=[1, 2], loss=[2, 1])
+    lines = ['{"step": [1.0], "a": ["x"]}', '{"step": [2', '{"gen_step": [3], "a": ["y"]}', ""]
+    write(tmp_path / "completions.jsonl", "\ufeff" + "\r\n".join(lines))
+    run = with_media(tmp_path)
+    assert steps(run) == {"completions": [1, 3]} and "damaged at byte 32" in run.problems[0].message
 
 
 def test_a_large_picture_is_scaled_down_and_gets_a_thumbnail(tmp_path):

@@ -134,3 +134,14 @@ def test_a_picture_loses_its_author(kind):
     assert b"Quux" not in clean
     picture = Image.open(BytesIO(clean))
     assert (picture.getpixel((0, 0)), picture.getexif()[0x0112]) == ((255, 255, 255), 6)
+
+
+def test_a_block_that_opens_an_item_of_a_list_is_masked_key_by_key():
+    block = "- ```sitegen\n  plot: loss\n  exclude: zebra/*\n  xlabel: zebra\n  pin: PIN\n  ```\n"
+    masked = mask_document("a.md", block.replace("PIN", "ab12" * 16), REVIEW)
+    assert masked.startswith("- ```sitegen\n  plot") and yaml.safe_load(masked[13:-6]) == {
+        "plot": "loss",
+        "exclude": "redacted/*",
+        "xlabel": "[redacted]",
+        "pin": "ab12" * 16,
+    }
