@@ -16,7 +16,8 @@ WRITE_UP = """# Paper
 plot: headline
 runs: control
 id: curves
-ylim: [0, 5000]
+ylim: [auto, 5000]
+columns: 2
 ```
 
 ```sitegen
@@ -24,6 +25,7 @@ plot: headline
 runs: control
 aggregate: true
 id: intervals
+xlim: [-1, auto]
 ```
 
 ```sitegen
@@ -53,6 +55,13 @@ id: right
 > runs: lm
 > id: quoted
 > ```
+
+```sitegen
+plot: headline
+runs: control
+profile: true
+id: shares
+```
 """
 
 

@@ -46,39 +46,43 @@ def _lacking(table: Table, metrics: list[str]) -> list[str]:
 def block_plot(block: Block, results: Results, normalize: str) -> dict[str, Any]:
     """Returns what `theme/scripts/pages/embeds.js` draws."""
     metrics = [name for name in (*listed(block.plot), *listed(block.metric)) if name != "headline"]
-    judged = [study for study in results.studies if study.metric]
+    # A run's evaluations put it in further studies, which are not about its curves.
+    own = [study for study in results.studies if not all(e.aside for e in study.entries)]
+    judged = [study for study in own if study.metric]
     is_headline = not metrics
-    if is_headline:
-        if len({study.quantity for study in judged}) != 1:
-            raise SitegenError("These runs have no headline in common. Name the metric to plot.")
-        metrics = [str(judged[0].metric)]
-    limits = {"xLimits": block.xlim or (block.until and (None, block.until)), "yLimits": block.ylim}
-    plot = {
+    across_tasks = block.aggregate or block.profile
+    cut = None if across_tasks or block.until is None else (None, block.until)
+    limits = {"xLimits": block.xlim or cut, "yLimits": block.ylim}
+    plot: dict[str, Any] = {
         "metrics": metrics,
         "isHeadline": is_headline,
         "view": {"smooth": block.smooth or "", "log": "1" * block.log, "x": block.x},
         "options": {"xLabel": block.xlabel, "yLabel": block.ylabel, **limits},
     }
-    if block.aggregate:
-        return plot | _across_tasks(block, results, normalize, is_headline)
+    if across_tasks:
+        return plot | _across_tasks(block, results, normalize, plot)
+    if is_headline:
+        if len({study.quantity for study in judged}) != 1:
+            raise SitegenError("These runs have no headline in common. Name the metric to plot.")
+        metrics.append(str(judged[0].metric))
     spellings = [name for study in judged for name in study.metrics] if is_headline else metrics
     curves = {name for card in results.cards for name in card.units}
     _check_known(spellings[:1] if is_headline else metrics, curves, "curve")
-    is_grid = any(study.kind == "benchmark" for study in results.studies)
+    is_grid = any(study.kind == "benchmark" for study in own)
     units = {card.units.get(name) for card in results.cards for name in spellings} - {None, "step"}
     if len(units) > 1 and not is_grid and block.x == "step":
         counted = ", ".join(sorted(map(str, units)))
         raise SitegenError(
             f"These curves count different steps ({counted}). Split them, or set `x`."
         )
-    studies = [study_data(study) for study in results.studies]
-    return plot | {"kind": "grid" if is_grid else "curves", "studies": studies}
+    studies = [study_data(study) for study in own]
+    return plot | {"metrics": metrics, "kind": "grid" if is_grid else "curves", "studies": studies}
 
 
 def _across_tasks(
-    block: Block, results: Results, normalize: str, is_headline: bool
+    block: Block, results: Results, normalize: str, plot: dict[str, Any]
 ) -> dict[str, Any]:
-    if not is_headline:
+    if not plot["isHeadline"]:
         raise SitegenError(
             "Aggregates are of the score. Write `plot: headline` and `headline: NAME`."
         )
@@ -86,8 +90,11 @@ def _across_tasks(
     if others:
         raise SitegenError("These runs are several studies. Choose the runs of one.")
     return {
-        "kind": "profile" if block.aggregate == "profile" else "intervals",
-        "studies": [study_data(study) | {"aggregates": aggregate_data(found, normalize)}],
+        "metrics": [f"{found.metric} across tasks"],
+        "kind": "profile" if block.profile else "intervals",
+        "studies": [
+            study_data(study) | {"aggregates": aggregate_data(found, normalize) | plot["options"]}
+        ],
         "notes": found.notes,
     }
 

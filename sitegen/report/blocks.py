@@ -25,14 +25,14 @@ _CHOICES = {
     "smooth": "from 0 to under 1",
     "goal": "min or max",
     "width": "full, half, third, or inches from 2 to 20",
-    "aggregate": "true, profile or improvement",
+    "aggregate": "true, false or improvement",
     "id": "letters, digits, `-`, `_` and `.`, starting with a letter",
-    "xlim": "two numbers, as in [0, 100]",
-    "ylim": "two numbers, as in [0, 100]",
+    "xlim": "two numbers, as in [0, 100] or [0, auto]",
+    "ylim": "two numbers, as in [0, 100] or [0, auto]",
 }
 
 Names = str | list[str]
-Limits = tuple[float | None, float | None]
+Limits = tuple[float | None, float | None]  # `auto` leaves an end to the data
 
 
 class Block(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -49,7 +49,8 @@ class Block(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     exclude: Names = []
     metric: Names = []
     setting: Names = []
-    aggregate: bool | Literal["profile", "improvement"] = False
+    aggregate: bool | Literal["improvement"] = False
+    profile: bool = False
     normalize: Literal["minmax", "none"] | None = None
     groups: bool = True
     group_by: Names = []
@@ -62,6 +63,7 @@ class Block(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     smooth: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0
     log: bool = False
     x: Literal["step", "epoch", "time"] = "step"
+    columns: Annotated[int, msgspec.Meta(ge=1, le=12)] | None = None
     xlabel: str | None = None
     ylabel: str | None = None
     xlim: Limits | None = None
@@ -84,7 +86,7 @@ class Block(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
         """Returns `id`, or else a name from what is shown, which no edit elsewhere changes."""
         kind, names = ("table", self.table) if self.plot is None else ("plot", self.plot)
         shown = [*listed(names), *listed(self.metric)]
-        subject = repr([shown, sorted(listed(self.runs)), self.aggregate]).encode()
+        subject = repr([shown, sorted(listed(self.runs)), self.aggregate, self.profile]).encode()
         words = re.findall(r"[a-z0-9]+", " ".join(shown).lower())[:5]
         return self.id or "-".join([kind, *words, hashlib.sha256(subject).hexdigest()[:6]])
 
@@ -131,9 +133,13 @@ def parse_block(body: str) -> Block:
     block = _converted(given if isinstance(given, dict) else {})
     if (block.plot is None) == (block.table is None) or block.plot == []:
         raise SitegenError("A block needs either `plot: METRIC` or `table: [COLUMNS]`.")
-    needs = {"profile": "plot", "improvement": "table"}.get(str(block.aggregate))
-    if needs and getattr(block, needs) is None:
-        raise SitegenError(f"`aggregate: {block.aggregate}` goes with `{needs}: headline`.")
+    if block.profile and block.plot is None:
+        raise SitegenError("`profile` goes with `plot: headline`.")
+    if block.aggregate == "improvement" and block.table is None:
+        raise SitegenError("`aggregate: improvement` goes with `table: headline`.")
+    for name, (low, high) in (("xlim", block.xlim or (0, 1)), ("ylim", block.ylim or (0, 1))):
+        if low is not None and high is not None and not low < high:
+            raise SitegenError(f"`{name}` goes from low to high.")
     if block.score:
         check_score_rule(block.score)
     return block
@@ -149,6 +155,9 @@ def _converted(given: dict[str, Any]) -> Block:
         keys[key] = (
             yaml.safe_load(keys[key]) if re.fullmatch(r"[\w.]+", str(keys[key])) else keys[key]
         )
+    for key in keys.keys() & {"xlim", "ylim"}:
+        ends = keys[key].split() if isinstance(keys[key], str) else keys[key]
+        keys[key] = [None if end == "auto" else end for end in ends]
     try:
         return msgspec.convert(keys, Block, strict=False)
     except msgspec.ValidationError as error:

@@ -77,7 +77,7 @@ class Embeds:
             parts |= {"title": None if alone else block.title, "tables": Markup().join(html)}
             return template("embedded-table").render(parts).replace("\n", "")
         plot = block_plot(block, results, normalize)
-        title = block.title or ", ".join(plot["metrics"]) + " across tasks" * bool(block.aggregate)
+        title = block.title or ", ".join(plot["metrics"])
         parts |= {"title": title, "plot": plot, "embed": strict_json(plot).decode()}
         return template("embedded-plot").render(parts).replace("\n", "")
 

@@ -159,8 +159,6 @@ def _entry_data(entry: Entry) -> dict[str, Any]:
         "verdict": verdict and without_blanks(verdict),
         "noCurve": not _has_curve(entry) or None,
     }
-    headlines = {card.headline.metric for card in entry.cards if card.headline}
-    aside = entry.metric is not None and entry.metric not in headlines
     spreads = {"score": entry.score, "best": entry.best, "last": entry.last}
     judged = {"metric": entry.metric, "goal": entry.goal, "rule": entry.rule}
     if entry.is_group:
@@ -176,7 +174,7 @@ def _entry_data(entry: Entry) -> dict[str, Any]:
             "notes": entry.notes(),
         }
     data = without_blanks(data)
-    if aside:
+    if entry.aside:
         means = {name: value and value.mean for name, value in spreads.items()}
         data |= judged | {"aside": True, "spark": ""} | ({} if entry.is_group else means)
     return data

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from browser_helpers import cells, figure, layer, wait_for
+from browser_helpers import cells, figure, layer, ranges, wait_for
 from overview_helpers import names, open_page
 from playwright.sync_api import expect
 from site_helpers import table_run
@@ -109,8 +109,12 @@ def test_parallel_coordinates_filter_the_table(visit):
 def test_blocks_give_a_grid_and_intervals_and_stand_side_by_side(visit):
     page = visit("paper.html")
     panel = figure(page, "curves+1+on+Ant-v4")
-    assert panel.evaluate("({bokeh}) => bokeh.y_range.end") == 5000
-    assert len(layer(figure(page, "intervals+iqm"), "dots")["x"]) == 3
+    assert ranges(panel)["y"][1] == 5000
+    tops = [panel.bounding_box()["y"] for panel in page.locator("#curves figure").all()]
+    assert tops[0] == tops[1] < tops[2]
+    intervals = figure(page, "intervals+iqm")
+    assert len(layer(intervals, "dots")["x"]) == 3 and ranges(intervals)["x"][0] == -1
+    assert len(layer(figure(page, "shares+profile"), "lines")["ys"]) == 3
     expect(figure(page, "right")).to_contain_text("sweep/trial-001 has no curve of eval_loss.")
     left, right = (page.locator(f"#{name}").bounding_box() for name in ("left", "right"))
     assert left["x"] + left["width"] <= right["x"] and abs(left["y"] - right["y"]) < 20

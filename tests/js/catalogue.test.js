@@ -25,3 +25,14 @@ test("a published group that has since split opens as what its runs are now in",
   const ids = catalogue.find("seeds~split").map(({ id }) => id);
   assert.deepEqual(ids, ["seeds~a1", "lone"]);
 });
+
+test("the seeds of a group that is scored on a benchmark show that score", () => {
+  const entry = { id: "seeds~a1", members: ["a1", "a2"], spreads: {}, leftOut: {} };
+  const scored = { ...entry, aside: true, task: "arc", scores: { a1: 0.25, a2: 0.5 } };
+  const [{ runs }] = catalogue.study({ id: "benchmarks", entries: [scored] }).rows;
+  assert.deepEqual(
+    runs.map(({ task, score }) => `${task} ${score}`),
+    ["arc 0.25", "arc 0.5"],
+  );
+  assert.equal(catalogue.runs.get("a1").score, undefined);
+});

@@ -56,9 +56,10 @@ def anchors(page):
         ("plot: reward\nsmooth: 2", "`smooth` is from 0 to under 1"),
         ("plot: reward\nwidth: wide", "`width` is full, half"),
         ("plot: reward\nylim: 3", "`ylim` is two numbers"),
+        ("plot: reward\nxlim: [2, 1]", "from low to high"),
         ("plot: reward\nid: a b", "`id` is letters"),
         ("table: headline\nscore: top", "not a score rule"),
-        ("table: headline\naggregate: profile", "goes with `plot: headline`"),
+        ("table: headline\nprofile: true", "goes with `plot: headline`"),
         ("plot: loss\nruns: */ppo", "in quotes"),
     ],
 )

@@ -46,12 +46,13 @@ export class Catalogue {
       const row = entry.members
         ? groupRow(
             entry,
-            entry.members.map((id) => this.runs.get(id)),
+            entry.members.map((id) => seedRow(this.runs.get(id), entry, study)),
           )
         : Object.assign(Object.create(this.runs.get(entry.id)), entry);
       return Object.assign(row, { study, position });
     });
-    study.runs = [...new Set(study.rows.flatMap((row) => row.runs ?? this.runs.get(row.id)))];
+    const ids = new Set(entries.flatMap(({ id, members }) => members ?? id));
+    study.runs = [...ids].map((id) => this.runs.get(id));
     return study;
   }
 
@@ -93,6 +94,13 @@ export class Catalogue {
 function withFiniteLast(run) {
   const last = parseNumber(run.last ?? 0);
   return Number.isFinite(last) ? run : { ...run, lastAsLogged: last, last: null };
+}
+
+/** In a group that is scored on a benchmark, a seed shows that score and not its headline's. */
+function seedRow(run, { aside, scores, task, metric, goal, rule }, study) {
+  if (!aside) return run;
+  const own = { score: scores[run.id], best: null, last: null, lastAsLogged: null, spark: "" };
+  return Object.assign(Object.create(run), { aside, task, metric, goal, rule, study }, own);
 }
 
 function groupRow(entry, runs) {
@@ -155,9 +163,9 @@ export function shortName(row) {
   if (row.position != null) return row.method;
   const seeds = row.entry.runs;
   if (!seeds) return row.method;
-  if (row.seed != null && seeds.every((run) => run === row || run.seed !== row.seed))
+  if (row.seed != null && seeds.every((run) => run.id === row.id || run.seed !== row.seed))
     return `${row.method}, seed ${row.seed}`;
-  return `${row.method}, ${withoutSharedFolder(seeds.map(({ id }) => id))[seeds.indexOf(row)]}`;
+  return `${row.method}, ${withoutSharedFolder(seeds.map(({ id }) => id))[seeds.findIndex(({ id }) => id === row.id)]}`;
 }
 
 /** Takes off the folders that all the names begin with, for which a legend has no room. */

@@ -22,12 +22,25 @@ export function intervalFigures({ plots, study, rows, anchor }) {
     const header = ["method", "statistic", "value", "low", "high"];
     const lines = () => estimates().map((one) => header.map((column) => one[column]));
     plots.add(figure, () => ({
-      scene: (view) => intervalScene(study(), unhidden(estimates(), view).toReversed()),
+      scene: (view) =>
+        asAsked(intervalScene(study(), unhidden(estimates(), view).toReversed()), study()),
       saveData: () => save(header, lines(), title),
       sharedLegend: true,
     }));
     return figure;
   });
+}
+
+/** Gives a scene the labels and limits that a write-up's block asks for. */
+function asAsked(scene, { aggregates: { xLabel, yLabel, xLimits, yLimits } }) {
+  const limited = (range, limits) => range.map((end, i) => limits?.[i] ?? end);
+  return {
+    ...scene,
+    xLabel: xLabel ?? scene.xLabel,
+    yLabel: yLabel ?? scene.yLabel,
+    x: limited(scene.x, xLimits),
+    y: scene.yCategories ? scene.y : limited(scene.y, yLimits),
+  };
 }
 
 function ofMethodsIn(rows, items) {
@@ -110,7 +123,10 @@ function profileContent(study, rows) {
       x.map((threshold, i) => [method, threshold, share[i], low?.[i], high?.[i]]),
     );
   const header = ["method", "threshold", "share", "low", "high"];
-  return { scene, saveData: () => save(header, lines(), "profile") };
+  return {
+    scene: (view) => asAsked(scene(view), study),
+    saveData: () => save(header, lines(), "profile"),
+  };
 }
 
 /** Downloads rows of text and numbers as a CSV file. */

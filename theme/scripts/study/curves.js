@@ -65,7 +65,7 @@ export function overlay({ plots, study: current, rows: passing, anchor }) {
     plots.add(figures[position], () => lazyContent(shown, () => load(position)));
     return figures[position];
   };
-  const which = `The ${study.goal ? "best" : "first"} ${shown.length} of ${number(rows.length)}`;
+  const which = `${study.goal ? "The best" : "Only"} ${shown.length} of ${number(rows.length)}`;
   return [
     addFigure(study.metric),
     el(
