@@ -21,6 +21,23 @@ buildSync({
   entryPoints: ["scripts/parquet.js"],
   banner: { js: ["hyparquet", "fzstd"].map(licence).join("\n") },
 });
+buildSync({ ...shared, entryPoints: { live: "scripts/live/main.js" } });
+buildSync({
+  ...shared,
+  entryPoints: ["scripts/maths/katex.js"],
+  define: { KATEX_STYLE: JSON.stringify(katexStyle()) },
+  banner: { js: licence("katex") },
+});
+
+/** KaTeX's style sheet with its fonts inside, since not every browser loads fonts from file://. */
+function katexStyle() {
+  const read = (path) =>
+    readFileSync(new URL(`../node_modules/katex/dist/${path}`, import.meta.url));
+  return String(read("katex.min.css")).replace(
+    /src:url\((fonts\/[\w-]+\.woff2)\)[^;}]*/g,
+    (_, font) => `src:url(data:font/woff2;base64,${read(font).toString("base64")})`,
+  );
+}
 
 function licence(name) {
   const text = readFileSync(new URL(`../node_modules/${name}/LICENSE`, import.meta.url), "utf8");

@@ -1,6 +1,7 @@
 import time
 
 import click
+from click.core import ParameterSource
 
 from sitegen.cli.options import SITE, with_settings
 from sitegen.cli.terminal import print_warnings, tally
@@ -13,14 +14,28 @@ from sitegen.settings import Settings
 @with_settings(*SITE)
 def command(settings: Settings, port: int) -> None:
     """Preview the site on this machine, following runs that are still training."""
+    from sitegen.settings_file import project_settings
     from sitegen.site.generate import Generated
+    from sitegen.site.preview_server import PreviewServer
     from sitegen.site.serve import serve
 
-    def report(outcome: Generated | SitegenError, url: str) -> None:
-        if isinstance(outcome, SitegenError):
-            click.echo(f"Not updated: {outcome}", err=True)
-            return
-        print_warnings(outcome)
-        click.echo(f"{time.strftime('%H:%M:%S')} Serving {tally(outcome)} at {url}")
+    def report(outcome: Generated | SitegenError, server: PreviewServer) -> None:
+        now = time.strftime("%H:%M:%S")
+        if isinstance(outcome, Generated):
+            print_warnings(outcome)
+            click.echo(f"{now} Serving {tally(outcome)} at {server.url}")
+        elif server.shown.builds:
+            click.echo(f"{now} Not updated: {outcome}", err=True)
+        else:
+            click.echo(f"{now} Waiting at {server.url} for a site to show. {outcome}")
 
-    serve(settings, port, report)
+    # sitegen.yml is read again at every look, below what the command line gives.
+    context = click.get_current_context()
+    given = {
+        name: value
+        for name, value in context.params.items()
+        if name != "port"
+        and value != ()
+        and context.get_parameter_source(name) is not ParameterSource.DEFAULT
+    }
+    serve(lambda: project_settings(given), port, report)

@@ -1,6 +1,5 @@
 """The styles and scripts that all pages share."""
 
-import json
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
@@ -30,23 +29,15 @@ def shared_files() -> dict[str, bytes]:
             _package("bokeh") / "server/static/js/bokeh.min.js"
         ).read_bytes(),
         f"{FOLDER}/parquet.js": (THEME / "dist/parquet.js").read_bytes(),
+        f"{FOLDER}/katex.js": (THEME / "dist/katex.js").read_bytes(),
         FIGURES: _figures().encode(),
         ICON: (THEME / "icon.svg").read_bytes(),
-        SEARCH_WORKER: _search_worker().encode(),
     }
 
 
 def _figures() -> str:
     """BokehJS warns of figures from another version, even if only the patch number differs."""
     return (THEME / "dist/figures.js").read_text("utf-8").replace(ANY_VERSION, version("bokeh"))
-
-
-def _search_worker() -> str:
-    worker = next((_package("material") / "templates/assets/javascripts/workers").glob("*.js"))
-    source = worker.read_text("utf-8").partition("//# sourceMappingURL")[0]
-    arguments = f"{json.dumps(worker.name)}, {json.dumps(source)}"
-    script = (THEME / "dist/search-worker.js").read_text("utf-8")
-    return f"{script}sitegenSearch.adoptSearchWorker({arguments});\n"
 
 
 def _package(name: str) -> Path:

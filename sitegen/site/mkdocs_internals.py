@@ -1,7 +1,11 @@
-"""Drives MkDocs. Its own build converts one page after another, so that takes only the pages in
-the navigation; workers put each run's page through the same configuration and templates."""
+"""All use of what MkDocs and Material do not document. theme/scripts/material.js has the rest.
+
+MkDocs' own build converts one page after another, so that takes only the pages in the navigation.
+Workers put each run's page through the same configuration and templates.
+"""
 
 import io
+import json
 import logging
 import posixpath
 from collections.abc import Iterator
@@ -20,8 +24,11 @@ from mkdocs.plugins import BasePlugin
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.nav import Navigation, get_navigation
 from mkdocs.structure.pages import Page
+from mkdocs.utils import get_theme_dir
 from mkdocs.utils.meta import get_data
 
+from sitegen.errors import SitegenError
+from sitegen.report.prose import EXTENSIONS
 from sitegen.report.templating import THEME
 from sitegen.site.frames import Fills
 
@@ -81,16 +88,22 @@ class _ThemeLoader(jinja2.FileSystemLoader):
 
 @lru_cache(maxsize=1)
 def _set_up(config_text: str) -> tuple[MkDocsConfig, jinja2.Environment, Navigation]:
-    config = _load(config_text, docs_dir=str(OVERRIDES), site_dir=str(THEME.parent / "unused"))
-    config.markdown_extensions = ["toc", "attr_list"]  # all that a frame needs
+    config = _load(config_text, OVERRIDES, THEME.parent / "unused", has_prose=False)
     environment = config.theme.get_env()
     environment.loader = _ThemeLoader(config.theme.dirs)
     files = Files([_virtual_file(config, path) for path in _paths_in(config.nav)])
     return config, environment, get_navigation(files, config)
 
 
-def _load(config_text: str, **folders: str) -> MkDocsConfig:
-    config = load_config(io.StringIO(config_text), config_file_path=str(THEME / "none"), **folders)
+def _load(config_text: str, docs: Path, site: Path, *, has_prose: bool) -> MkDocsConfig:
+    """Generated pages need no more extensions than their headings do, so none is imported."""
+    config = load_config(
+        io.StringIO(config_text),
+        config_file_path=str(THEME / "none"),
+        docs_dir=str(docs),
+        site_dir=str(site),
+        markdown_extensions=None if has_prose else ["attr_list", {"toc": EXTENSIONS["toc"]}],
+    )
     config.theme.dirs[:0] = [str(OVERRIDES), str(THEME / "standalone")]
     return config
 
@@ -107,7 +120,34 @@ def _virtual_file(config: MkDocsConfig, path: str) -> File:
 
 def forget_anchors(page: Page) -> None:
     """Stops MkDocs from checking links to this page against the anchors that it has seen there."""
+    _require(hasattr(page, "present_anchor_ids"), "MkDocs' `Page.present_anchor_ids`")
     page.present_anchor_ids = None
+
+
+def join_theme(config: MkDocsConfig, search_script: str) -> None:
+    """Adds our templates behind the site's own, and a script that runs before Material's."""
+    config.theme.dirs.insert(1 if config.theme.custom_dir else 0, str(OVERRIDES))
+    config.extra["polyfills"] = [*config.extra.get("polyfills", []), search_script]
+
+
+def search_script() -> bytes:
+    """Returns theme/scripts/search-worker.js, with the worker of Material's that it wraps."""
+    material = Path(get_theme_dir("material"))
+    workers = list(material.glob("assets/javascripts/workers/search*.js"))
+    _require(len(workers) == 1, "Material's search worker")
+    _require(b"polyfills" in (material / "base.html").read_bytes(), "Material's `extra.polyfills`")
+    source = workers[0].read_text("utf-8").partition("//# sourceMappingURL")[0]
+    arguments = f"{json.dumps(workers[0].name)}, {json.dumps(source)}"
+    script = (THEME / "dist/search-worker.js").read_text("utf-8")
+    return f"{script}sitegenSearch.adoptSearchWorker({arguments});\n".encode()
+
+
+def _require(is_there: bool, what: str) -> None:
+    if not is_there:
+        raise SitegenError(
+            f"sitegen needs {what}, which the installed version does not have. "
+            "Install mkdocs 1.6 and mkdocs-material 9."
+        )
 
 
 class _Join(BasePlugin[LegacyConfig]):
@@ -139,9 +179,10 @@ def assemble(
 ) -> list[str]:
     """Builds `docs` into `site`, and returns MkDocs' warnings, such as a write-up's dead links.
 
-    `linked` holds further Markdown paths that pages may link to; `listed` is for the sitemap.
+    `linked` holds further Markdown paths that write-ups may link to, if there are any;
+    `listed` is for the sitemap.
     """
-    config = _load(config_text, docs_dir=str(docs), site_dir=str(site))
+    config = _load(config_text, docs, site, has_prose=bool(linked))
     environment = _set_up(config_text)[1]
     config.theme.get_env = lambda: environment  # type: ignore[method-assign]
     config.plugins["sitegen/join"] = _Join(linked, listed)

@@ -14,6 +14,7 @@ from sitegen.report.board import board_script
 from sitegen.report.overviews import Overview, folder_page, folders_of, moved_page, overview_of
 from sitegen.report.scripts import data_script
 from sitegen.report.search import search_script
+from sitegen.site import mkdocs_internals
 from sitegen.site.generate import Generated
 from sitegen.site.writer import Writer
 from sitegen.store.strict_json import strict_json
@@ -30,6 +31,7 @@ def write_overviews(writer: Writer, generated: Generated) -> None:
             "runs.json": strict_json(catalogue(results)),
             assets.BOARD: board_script(results, home.studies, generated.former_groups),
             f"{assets.FOLDER}/search.js": search_script(results.cards),
+            assets.SEARCH_WORKER: mkdocs_internals.search_script(),
             **assets.shared_files(),
         }
     )

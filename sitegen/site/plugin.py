@@ -22,14 +22,15 @@ from sitegen.cached_runs import open_cache
 from sitegen.errors import SitegenError
 from sitegen.report import assets
 from sitegen.report.overviews import compare_page, home_page
+from sitegen.report.prose import with_plain_maths
 from sitegen.settings import Settings
 from sitegen.settings_file import project_settings, with_paths_from
 from sitegen.site import host_site, write_ups
 from sitegen.site.frames import Fills
 from sitegen.site.generate import Generated, write_runs
-from sitegen.site.mkdocs_internals import OVERRIDES, forget_anchors
+from sitegen.site.mkdocs_internals import forget_anchors, join_theme
 from sitegen.site.overviews import write_overviews
-from sitegen.site.project import MARKDOWN_EXTENSIONS
+from sitegen.site.project import add_extensions
 from sitegen.site.writer import Writer
 from sitegen.store.guard import refuse_wiping_deploy
 
@@ -77,12 +78,10 @@ class SitegenPlugin(BasePlugin[LegacyConfig]):
                     raise SitegenError(
                         f"Move {path} out of `docs_dir`: MkDocs would publish its raw files."
                     )
-        config.theme.dirs.insert(1 if config.theme.custom_dir else 0, str(OVERRIDES))
-        config.markdown_extensions += set(MARKDOWN_EXTENSIONS) - set(config.markdown_extensions)
+        join_theme(config, self.prefix + assets.SEARCH_WORKER)
+        add_extensions(config.markdown_extensions, config.mdx_configs)
         config.extra_css.append(self.prefix + assets.STYLE)
         config.extra_javascript.append(self.prefix + assets.SCRIPT)
-        before = config.extra.get("polyfills", [])  # Material loads these before its own script
-        config.extra["polyfills"] = [*before, self.prefix + assets.SEARCH_WORKER]
         if config.nav and f"'{self.prefix}index.md'" not in repr(config.nav):
             config.nav.append({"Runs": f"{self.prefix}index.md"})
 
@@ -151,7 +150,7 @@ class SitegenPlugin(BasePlugin[LegacyConfig]):
         filled = embeds.fill_in(markdown, file.src_uri, skipped, file.url)
         for warning in warnings:
             log.warning(warning)
-        return filled
+        return with_plain_maths(filled)
 
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         self.scratch.cleanup()

@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from sitegen.report import assets
+from sitegen.report import assets, prose
 from sitegen.report.search import SEPARATOR
 from sitegen.report.templating import escape
 from sitegen.settings import Settings
 
-MARKDOWN_EXTENSIONS = ["attr_list"]
+# Generated pages name their headings' anchors with `attr_list`.
+MARKDOWN_EXTENSIONS: dict[str, dict[str, Any]] = {"attr_list": {}, **prose.EXTENSIONS}
 
 
 def project_config(settings: Settings, write_ups: list[tuple[str, str]]) -> dict[str, Any]:
@@ -36,12 +37,27 @@ def project_config(settings: Settings, write_ups: list[tuple[str, str]]) -> dict
             ],
         },
         "plugins": [{"search": {"lang": "en", "separator": SEPARATOR, "pipeline": []}}, "offline"],
-        "markdown_extensions": MARKDOWN_EXTENSIONS,
+        "markdown_extensions": [
+            {name: options} if options else name for name, options in MARKDOWN_EXTENSIONS.items()
+        ],
         "extra": {"generator": False, "polyfills": [assets.SEARCH_WORKER]},
         "extra_css": [assets.STYLE, assets.STANDALONE_STYLE],
         "extra_javascript": [assets.SCRIPT],
     }
     return {key: value for key, value in config.items() if value is not None}
+
+
+def add_extensions(names: list[str], options: dict[str, dict[str, Any]]) -> None:
+    """Adds the Markdown extensions to another site's, whose own options hold."""
+    for name, ours in MARKDOWN_EXTENSIONS.items():
+        name = next((one for one in names if one == f"markdown.extensions.{name}"), name)
+        if name not in names:
+            names.append(name)
+        elif name == "pymdownx.arithmatex":
+            continue  # they are set up for the site's own typesetter
+        theirs = options.get(name, {})
+        lists = {key: theirs[key] + ours[key] for key in theirs if isinstance(ours.get(key), list)}
+        options[name] = ours | theirs | lists
 
 
 def _palette(preference: str, scheme: str, icon: str, action: str) -> dict[str, Any]:

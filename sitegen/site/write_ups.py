@@ -14,6 +14,7 @@ from sitegen.privacy import files, links
 from sitegen.privacy.documents import mask_document, names_in, names_in_address
 from sitegen.privacy.site_wide import SiteMask
 from sitegen.report.embeds import Embeds
+from sitegen.report.prose import with_plain_maths
 from sitegen.settings import Settings
 
 INTRODUCTION = "index.md"  # stands above the table of runs
@@ -134,10 +135,11 @@ def _title(page: str) -> str:
 
 
 def filled_in(sources: dict[str, bytes], embeds: Embeds) -> dict[str, bytes]:
-    """Replaces each page's `sitegen` blocks with their plots and tables."""
-    return {
-        name: embeds.fill_in(content.decode(), name).encode() if name.endswith(".md") else content
+    """Replaces each page's `sitegen` blocks with their plots and tables, and marks its maths."""
+    return sources | {
+        name: with_plain_maths(embeds.fill_in(content.decode(), name)).encode()
         for name, content in sources.items()
+        if name.endswith(".md")
     }
 
 

@@ -1,6 +1,8 @@
 // Starts whatever the page holds.
 
 import { closeOtherMenus, el } from "./dom.js";
+import { onEachPage } from "./material.js";
+import { typeset } from "./maths/typeset.js";
 import { startComparePage } from "./pages/compare-page.js";
 import { startEmbed } from "./pages/embeds.js";
 import { startOverview } from "./pages/overview-page.js";
@@ -17,9 +19,7 @@ const STARTERS = {
 };
 
 function startPage() {
-  // Material leaves these without a name for screen readers.
-  document.querySelector(".md-search")?.setAttribute("aria-label", "Search");
-  document.querySelector(".md-search__scrollwrap")?.setAttribute("role", "presentation");
+  typeset(document).catch(console.error); // the formulas then stay as TeX
   for (const [selector, start] of Object.entries(STARTERS)) {
     for (const node of document.querySelectorAll(`${selector}:not([data-started])`)) {
       node.dataset.started = "";
@@ -36,5 +36,4 @@ function startPage() {
 
 document.addEventListener("click", closeOtherMenus);
 addEventListener("beforeprint", fitTablesToPaper);
-// Material's `document$` also fires after instant navigation, which loads no scripts.
-window.document$.subscribe(startPage);
+onEachPage(startPage);

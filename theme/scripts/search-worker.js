@@ -5,10 +5,10 @@
 
 import { loadCatalogue } from "./data/catalogue.js";
 import { loadScript, remembered, runUrl, siteUrl } from "./data/load.js";
+import { SEARCH_BOX, SEARCH_MESSAGES } from "./material.js";
 import { RunSearch, around, marked } from "./table/search.js";
 
-// The kinds of message, as Material numbers them.
-const [SETUP, QUERY, RESULT] = [0, 2, 3];
+const { SETUP, QUERY, RESULT } = SEARCH_MESSAGES;
 
 const loadSearch = remembered(async () => {
   const texts = loadScript(siteUrl("assets/sitegen/search.js"));
@@ -18,10 +18,7 @@ const loadSearch = remembered(async () => {
 export function adoptSearchWorker(fileName, source) {
   const searching = new Promise((resolve) => {
     if (new URLSearchParams(location.search).has("q")) resolve();
-    document.addEventListener(
-      "focusin",
-      (event) => event.target.matches(".md-search__input") && resolve(),
-    );
+    document.addEventListener("focusin", (event) => event.target.matches(SEARCH_BOX) && resolve());
   });
   window.Worker = class extends window.Worker {
     constructor(url, options) {

@@ -4,7 +4,7 @@ import { parseNumber } from "./format.js";
 
 const ROOT = new URL("../../", document.currentScript.src);
 
-let revision = 0; // how often `forgetLoaded` has been called
+let revision = 0; // how often the site's files have changed
 
 export function siteUrl(path) {
   return new URL(path, ROOT).href;
@@ -14,12 +14,10 @@ export function runUrl(id, file = "index.html") {
   return siteUrl(`runs/${id}/${file}`);
 }
 
-/** Makes all data load afresh when it is next asked for. `Plots.refresh` then draws it. */
-export function forgetLoaded() {
-  revision++;
-}
+// The site's files have changed, so all data loads afresh when it is next asked for.
+addEventListener("sitegen:data", () => revision++);
 
-/** Keeps the results of `work` until `forgetLoaded`. A failure is not kept, so it is tried again. */
+/** Keeps the results of `work` until the files change. A failure is not kept, but tried again. */
 export function remembered(work, { forEver = false } = {}) {
   const results = new Map();
   let loadedAt = revision;
@@ -34,10 +32,14 @@ export function remembered(work, { forEver = false } = {}) {
   };
 }
 
-const pastTheCache = (url) => (revision ? `${url}?revision=${revision}` : url);
+/** A preview names the build that the page shows, so that no two builds' files are mixed. */
+function ofThisBuild(url) {
+  const { build } = document.documentElement.dataset;
+  return build ? `${url}?build=${build}` : url;
+}
 
 /** The value that a data script holds. */
-export const loadScript = remembered((url) => runScript(pastTheCache(url)));
+export const loadScript = remembered((url) => runScript(ofThisBuild(url)));
 
 /** Runs one of the site's own scripts, once, and resolves to any value that it holds. */
 export const loadSharedScript = remembered((name) => runScript(siteUrl(`assets/sitegen/${name}`)), {
@@ -99,7 +101,7 @@ export async function loadColumns(series, detail) {
 }
 
 async function fetchBytes(url) {
-  const response = await fetch(pastTheCache(url));
+  const response = await fetch(ofThisBuild(url));
   if (!response.ok) throw new Error(`Could not load ${url}`);
   return response.arrayBuffer();
 }

@@ -1,10 +1,12 @@
 // What the reader has chosen to see. It lives in the URL, so that a link shows the same.
 
+import { pageContent } from "../material.js";
+
 const viewOfPage = new WeakMap();
 
 /** The one view that a page keeps in its address. */
 export function pageView() {
-  const page = document.querySelector(".md-content") ?? document.body; // instant navigation swaps it
+  const page = pageContent();
   if (!viewOfPage.has(page)) viewOfPage.set(page, new View());
   return viewOfPage.get(page);
 }

@@ -1,6 +1,6 @@
 // A plot in a write-up, as sitegen/report/block_plots.py describes it.
 
-import { loadCatalogue } from "../data/catalogue.js";
+import { loadCatalogue, onNewData } from "../data/catalogue.js";
 import { judgedSeries, lacking, loadContenders, tracesOf } from "../data/contenders.js";
 import { View } from "../data/view.js";
 import { el } from "../dom.js";
@@ -9,16 +9,26 @@ import { styleOf } from "../plot/scene.js";
 import { intervalFigures, profileFigure } from "../study/aggregates.js";
 import { emptyContent, taskGrid } from "../study/curves.js";
 
+// By block, so that a block keeps its zoom when its page is started again.
+const views = new Map();
+
+/** Draws a block's plots. They follow `data-embed`, whose studies a preview may change. */
 export async function startEmbed(host) {
   const embed = JSON.parse(host.dataset.embed);
-  const plots = new Plots(new View(embed.view));
+  const key = JSON.stringify([location.pathname, host.id, embed.view]);
+  if (!views.has(key)) views.set(key, new View(embed.view));
+  const plots = new Plots(views.get(key));
   const loadStudies = async () => {
     const catalogue = await loadCatalogue();
-    return embed.studies.map((study) => catalogue.study(study));
+    return JSON.parse(host.dataset.embed).studies.map((study) => catalogue.study(study));
   };
   if (embed.kind === "curves")
     return plots.add(host, async () => curves(await loadStudies(), embed));
-  const study = joined(await loadStudies());
+  let study = joined(await loadStudies());
+  onNewData(host, async () => {
+    study = joined(await loadStudies());
+    plots.refresh();
+  });
   const figures = { plots, study: () => study, rows: () => study.rows, anchor: host.id };
   const makers = {
     grid: () =>

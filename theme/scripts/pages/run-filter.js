@@ -1,9 +1,10 @@
 // The metric filter of a run's page. It covers the plots, the constants and the tables of values.
 
 import { el } from "../dom.js";
+import { headerHeight, pageWithSidebars } from "../material.js";
 import { filterCount, passesFilter } from "../plot/toolbar.js";
 
-const FILTERED_SECTIONS = '[id^="section-"], #constants, #metrics, #results';
+const FILTERED_SECTIONS = '[id^="section-"], #benchmarks, #constants, #metrics, #results';
 
 /** Keeps the page's metrics in step with the view's filter, and says in `count` how many pass. */
 export function filterMetrics(page, run, view, { toolbar, count }) {
@@ -16,6 +17,10 @@ export function filterMetrics(page, run, view, { toolbar, count }) {
     const filtering = Boolean(view.get("metrics").trim());
     for (const { node, names } of items) node.hidden = !passes(names);
     page.classList.toggle("sg-filtered", filtering);
+    for (const fold of page.querySelectorAll(".sg-benchmark-section details")) {
+      fold.hidden = filtering && !fold.querySelector("figure:not([hidden])");
+      fold.open = filtering && !fold.hidden;
+    }
     for (const heading of page.querySelectorAll(`h2:is(${FILTERED_SECTIONS})`)) {
       const [body] = sectionOf(heading).slice(1);
       body.querySelector("table")?.toggleAttribute("data-filtered", filtering);
@@ -33,7 +38,7 @@ export function filterMetrics(page, run, view, { toolbar, count }) {
   view.on(["metrics"], apply);
   if (view.get("metrics")) apply();
   // A link may lead to something that the filter hides.
-  page.closest(".md-main").addEventListener("click", ({ target }) => {
+  pageWithSidebars().addEventListener("click", ({ target }) => {
     const anchor = target.closest("a[href*='#']")?.hash.slice(1);
     const goal = anchor && document.getElementById(anchor);
     if (goal && page.contains(goal) && goal.closest("[hidden]")) view.set({ metrics: "" });
@@ -76,6 +81,5 @@ function reveal(node, page) {
   const { top, bottom } = node.getBoundingClientRect();
   const toolbar = page.querySelector(".sg-toolbar").getBoundingClientRect();
   if (top >= toolbar.bottom && bottom <= innerHeight) return;
-  const header = document.querySelector(".md-header")?.offsetHeight ?? 0;
-  scrollBy(0, page.querySelector(".sg-run").getBoundingClientRect().bottom - header);
+  scrollBy(0, page.querySelector(".sg-run").getBoundingClientRect().bottom - headerHeight());
 }

@@ -57,7 +57,7 @@ function addLinks(page, id, hasPlots) {
   }
   const citation = page.querySelector(".sg-citation");
   if (!citation) return;
-  citation.textContent = withUrl(citation.textContent);
+  citation.firstChild.data = withUrl(citation.textContent);
   const copyEntry = () => copy(citation.textContent, "the BibTeX entry");
   citation.after(el("div", { class: "sg-table-tools" }, button("Copy BibTeX", copyEntry)));
 }

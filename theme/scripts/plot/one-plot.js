@@ -85,6 +85,7 @@ export class Plot {
       this.figure.dataset.drawn = "";
       return true;
     } catch (error) {
+      if (!this.figure.isConnected) return false; // it was replaced while it was being drawn
       fill(
         notes,
         el("span", { class: "sg-bad" }, `This plot could not be drawn. ${error.message}`),

@@ -1,8 +1,8 @@
 // What pages use to show plots. A plot is drawn when it scrolls into view, and gives up its canvas
 // when many others have been drawn since.
 
-import { forgetLoaded } from "../data/load.js";
 import { el } from "../dom.js";
+import { onColorScheme, pageContent } from "../material.js";
 import { seriesOf } from "./axis.js";
 import { savePoints } from "./downloads.js";
 import { lineButtons, showHidden } from "./legend.js";
@@ -45,10 +45,9 @@ export function curveContent(spec) {
 
 const everyPlots = new Set();
 
-/** Loads all data afresh, and draws every plot of the page again in place. */
+/** Draws every plot of the page again in place, and lets go of those of former pages. */
 function refreshPlots() {
-  forgetLoaded();
-  for (const plots of everyPlots) plots.refresh();
+  for (const plots of everyPlots) plots[plots.page.isConnected ? "refresh" : "close"]();
 }
 
 /** The plots that share a view. */
@@ -69,6 +68,7 @@ export class Plots {
     () => this.#queue,
   );
   highlighted = null;
+  page = pageContent();
 
   constructor(view) {
     this.view = view;
@@ -77,9 +77,7 @@ export class Plots {
     view.on(["smooth", "log", "x", "zoom", "hide"], () => this.#outdate(false), signal);
     view.on(["hide"], () => this.#legends.forEach((legend) => showHidden(legend, view)), signal);
     view.on(["metrics"], () => this.#print.restart(), signal);
-    const theme = new MutationObserver(() => this.#repaint());
-    theme.observe(document.body, { attributeFilter: ["data-md-color-scheme"] });
-    signal.addEventListener("abort", () => theme.disconnect());
+    onColorScheme(() => this.#repaint(), signal);
     let width = innerWidth;
     const resized = () => {
       if (width !== innerWidth) this.#repaint(); // for other ticks
