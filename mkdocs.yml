@@ -26,22 +26,33 @@ markdown_extensions:
 
 plugins:
   - search
-  - sitegen: {runs: examples/runs, prefix: demo, title: Example runs}
+  - sitegen: {runs: examples/runs, prefix: demo, title: Example runs, media: true}
 
 nav:
   - Manual:
       - Getting started: index.md
-      - Formats: formats.md
-      - Reports: reports.md
-      - Findings and seeds: findings.md
-      - Publishing: publishing.md
-      - Archiving: archiving.md
-      - Citing: citing.md
-      - Commands and settings: settings.md
-      - Privacy: privacy.md
-      - Limits: limits.md
-      - Performance: performance.md
-      - Architecture: architecture.md
+      - Your job:
+          - A paper's benchmark: studies.md
+          - Choosing a checkpoint: checkpoints.md
+          - Papers and pull requests: citing.md
+          - Publishing: publishing.md
+          - Archiving: archiving.md
+      - What is read:
+          - Formats: formats.md
+          - Printed logs: printed-logs.md
+          - Trackio and Optuna: trackers.md
+          - Samples and media: media.md
+          - Zips, clusters and buckets: remote.md
+      - The site:
+          - A run's page: reports.md
+          - Comparing runs: comparing.md
+          - Headlines, scores and findings: findings.md
+      - Reference:
+          - Commands and settings: settings.md
+          - Privacy: privacy.md
+          - Limits: limits.md
+          - Performance: performance.md
+          - Architecture: architecture.md
   - Demo:
       - Runs: demo/index.md
       - A write-up: write-up.md
