@@ -71,7 +71,7 @@ def test_the_table(runs):
 @pytest.mark.parametrize("run", EXPECTED)
 def test_the_summary(runs, run):
     score, rank, verdict = EXPECTED[run]
-    line = re.search("^Score .*", output("summary", runs, "--run", run), re.MULTILINE)[0]
+    line = re.search("^Score .*", output("summary", runs, "--run", run, "--rank"), re.MULTILINE)[0]
     assert re.search(rf"(Score|scores) {score}.* Rank {rank} of", line)
     assert re.findall(r"\((better|worse|within noise)\)", line) == [verdict] * bool(verdict)
 

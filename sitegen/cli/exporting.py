@@ -1,40 +1,56 @@
-"""What `summary`, `table` and `figure` share."""
+"""What `summary`, `table`, `figure` and `check` share."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from sitegen.cli.options import Command
 from sitegen.errors import SitegenError
 from sitegen.settings import Settings
 from sitegen.store.atomic import write_atomically
 
 if TYPE_CHECKING:
+    from sitegen.analysis.results import Card
     from sitegen.comparison.results import Results
     from sitegen.pipeline import Collection
 
 FILE = click.Path(dir_okay=False, path_type=Path)
+run_option = click.option(
+    "--run", metavar="ID", help="Only this run, folder, glob, seed group or method of RUNS."
+)
+
+
+def against_option(required: bool) -> Callable[[Command], Command]:
+    """Adds the option that names a baseline."""
+    description = "A baseline: what --run takes, or a path, an archive or an address."
+    return click.option("--against", metavar="BASE", required=required, help=description)
 
 
 def load(settings: Settings, output: Path | None = None) -> tuple[Collection, Results]:
-    """Returns the runs, whose points stay on disk, and their results.
-
-    A table has no place to say that a file was unreadable, so the terminal does.
-    """
+    """Returns the runs, whose points stay on disk, and their results."""
     from sitegen.comparison.compare import compare
-    from sitegen.exports.escape import one_line
-    from sitegen.pipeline import collect
 
     if output and output.exists():
         _refuse_a_runs_file(output, settings)
+    collection, cards = read(settings)
+    return collection, compare(cards, settings)
+
+
+def read(settings: Settings) -> tuple[Collection, list[Card]]:
+    """Returns the runs and their cards, and warns on the terminal of any unreadable file."""
+    from sitegen.exports.escape import one_line
+    from sitegen.pipeline import collect
+
     collection = collect(settings)
     cards = collection.cards()
     for warning in collection.warnings(cards):
         click.echo(f"Warning: {one_line(warning)}", err=True)
-    return collection, compare(cards, settings)
+    return collection, cards
 
 
 def _refuse_a_runs_file(output: Path, settings: Settings) -> None:

@@ -14,7 +14,7 @@ from sitegen.errors import SitegenError
 _COMMANDS = (
     *("build", "serve", "list", "pages"),
     *("archive", "publish", "init"),
-    *("summary", "table", "figure"),
+    *("summary", "table", "figure", "check"),
 )
 
 

@@ -109,7 +109,7 @@ def ranking_table(
         columns.append((name.capitalize(), cells))
     columns += [(name, [_mean(e.last_of(name), e) for e in entries]) for name in metrics]
     rows = [list(row) for row in zip(*(cells for _, cells in columns), strict=True)]
-    heading = _title(study.metric, study.goal, ranking.task)
+    heading = title_of(study.metric, study.goal, ranking.task)
     return Table(heading, [name for name, _ in columns], rows, table_notes(entries))
 
 
@@ -131,7 +131,7 @@ def benchmark_table(study: Study) -> Table:
     found = table_notes(entries)
     if len(counts) == 1:
         found = [note.replace("n seeds", f"{max(counts)} seeds") for note in found[:2]] + found[2:]
-    return Table(_title(study.metric, study.goal), header, rows, found)
+    return Table(title_of(study.metric, study.goal), header, rows, found)
 
 
 def aggregate_table(found: Aggregates) -> Table:
@@ -140,7 +140,7 @@ def aggregate_table(found: Aggregates) -> Table:
     largest = max(abs(estimate.value) for estimate in found.estimates)
     for estimate in found.estimates:
         rows[estimate.method].append(Cell(_estimate(estimate, largest), numeric=True))
-    heading = _title(f"{found.metric} across tasks", found.goal)
+    heading = title_of(f"{found.metric} across tasks", found.goal)
     return Table(heading, ["Method", "IQM", "Mean", "Median"], [*rows.values()], found.notes)
 
 
@@ -154,11 +154,15 @@ def table_notes(entries: Sequence[Entry]) -> list[str]:
     found += [f"Bold is the best{tied}."] * ("best" in marks)
     if any(entry.lost and entry.score for entry in entries):
         found.append("A group that lost seeds ranks after those that lost none.")
-    remarks = [remark for entry in entries for remark in _remarks(entry)]
-    if len(remarks) > _MOST_REMARKS:
-        rest = len(remarks) - _MOST_REMARKS + 1
-        remarks[_MOST_REMARKS - 1 :] = [f"There are {rest:,} more remarks of these kinds."]
-    return found + remarks
+    return found + at_most([remark for entry in entries for remark in _remarks(entry)])
+
+
+def at_most(remarks: list[str]) -> list[str]:
+    """Returns as many remarks as fit below a table, and counts the rest."""
+    if len(remarks) <= _MOST_REMARKS:
+        return remarks
+    rest = len(remarks) - _MOST_REMARKS + 1
+    return [*remarks[: _MOST_REMARKS - 1], f"There are {rest:,} more remarks of these kinds."]
 
 
 def _remarks(entry: Entry) -> Iterator[str]:
@@ -169,7 +173,8 @@ def _remarks(entry: Entry) -> Iterator[str]:
         yield f"At their shared step, {name} against the first: {describe(found, entry.unit)}."
 
 
-def _title(metric: str | None, goal: Goal | None, task: str | None = None) -> str:
+def title_of(metric: str | None, goal: Goal | None, task: str | None = None) -> str:
+    """Returns a table's title, such as "reward on Hopper (higher is better)"."""
     if metric is None:
         return "No results"
     return f"{metric}{f' on {task}' if task else ''} ({DIRECTION[goal]})"
