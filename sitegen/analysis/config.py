@@ -14,7 +14,8 @@ from sitegen.privacy.paths import comparable
 
 SEED_IN_NAME = re.compile(r"(?<![a-z])seed[-_= ]?(\d+)", re.IGNORECASE)
 TIME_IN_NAME = re.compile(
-    r"(?<!\d)(?:20\d\d[-_.]?[01]\d[-_.]?[0-3]\d(?:[-_T /]?\d\d(?:[-_:.]?\d\d){1,2})?|1\d{9})(?!\d)"
+    r"(?<!\d)(?:(?:20\d\d[-_.]?[01]\d[-_.]?[0-3]\d|[0-3]\d[-.][0-3]\d[-.]20\d\d(?![-.]\d))"
+    r"(?:[-_T /]?\d\d(?:[-_:.]?\d\d){1,2})?|1\d{9})(?!\d)"
 )
 # CleanRL names a run `<task>__<method>__<seed>__<time>`.
 CLEANRL_NAME = re.compile(r"(?<![^/])(?P<task>[^/]+?)__[^/]+__(?P<seed>\d+)__1\d{9}(?!\d)")

@@ -9,7 +9,7 @@ from itertools import takewhile
 from sitegen.analysis.config import same_form, varying_settings
 from sitegen.analysis.formatting import rough, setting_text, setting_texts
 from sitegen.analysis.names import vocabulary
-from sitegen.comparison.seed_groups import Member
+from sitegen.comparison.member import Member
 from sitegen.comparison.stems import ENDING, stems, without
 from sitegen.comparison.tasks import naming_keys, stated_settings
 
@@ -19,9 +19,10 @@ _EXPERIMENT = ("exp", "experiment")
 _SELF_EVIDENT = (*_METHOD, "model", "arch", "architecture", "backbone", "optimizer", "policy")
 TOOLS_FOLDERS = vocabulary(
     "lightning_logs csv_logs tb_logs wandb mlflow mlruns runs logs log outputs output multirun "
-    "results tensorboard tb train_dir metrics progress"
+    "results tensorboard tb train_dir metrics progress experiments data train exp"
 )
 _SHORT = 40
+_FOLDERS_TRIED = 24
 _LONG_ID = re.compile(r"\b([0-9a-f]{8})[0-9a-f]{24}\b")
 
 
@@ -52,7 +53,9 @@ def name_methods(entries: Sequence[Sequence[Member]], mattered: Sequence[str]) -
     families = defaultdict(list)
     for one, experiment in zip(named, given, strict=True):
         spells_settings = "=" in one.leftover or len(one.leftover) > _SHORT
-        own = "" if spells_settings and has_settings and not one.first.title else one.leftover
+        own = one.leftover
+        if spells_settings and has_settings and not one.first.title:
+            own = "/".join(takewhile(_is_a_word, own.split("/")[:-1]))  # `ppo` of `ppo/lr=0.1`
         one.method = stated_method(one.first) or (experiment if usable else own)
         families[one.method].append(one)
     for method, family in families.items():
@@ -60,6 +63,10 @@ def name_methods(entries: Sequence[Sequence[Member]], mattered: Sequence[str]) -
             _add_details(family, mattered)
     _fall_back_on_paths(named)
     return [one.method for one in named]
+
+
+def _is_a_word(name: str) -> bool:
+    return bool(re.fullmatch(r"[^\W\d_][^\W_]{1,11}", name))
 
 
 def _value(member: Member, subjects: tuple[str, ...]) -> str | None:
@@ -97,17 +104,35 @@ def _leftovers(entries: Sequence[Sequence[Member]]) -> list[str]:
         title = first.title if len(seeds) > 1 or several_tasks else first.card.name
         title = _without_task(title, first) if several_tasks else title
         found.append(title if first.title and title else "/".join(own))
-    return _without_shared_end(found)
+    return _without_shared_words(_without_needless_folders(found))
 
 
-def _without_shared_end(names: list[str]) -> list[str]:
-    """Long names lose the words that all of them end in."""
-    if len(set(names)) < 2 or max(map(len, names)) <= _SHORT // 2:
-        return names
-    backwards = [name.split("_")[::-1] for name in names]
-    levels = zip(*(words[:-1] for words in backwards), strict=False)
-    shared = sum(1 for _ in takewhile(lambda words: len(set(words)) == 1, levels))
-    return ["_".join(words[shared:][::-1]) for words in backwards]
+def _without_needless_folders(names: list[str]) -> list[str]:
+    """Long names lose the folders that several of them have, as long as they stay different."""
+    paths = {name: name.split("/") for name in names}
+    uses = Counter(part for path in paths.values() for part in path[:-1])
+    uses.update(path[-1] for path in paths.values() if len(path) > 1)
+    for part, count in uses.most_common(_FOLDERS_TRIED):
+        if count < 2 or max(len("/".join(path)) for path in paths.values()) <= _SHORT * 3 // 4:
+            break
+        fewer = {name: [p for p in path if p != part] or path for name, path in paths.items()}
+        if len({*map(tuple, fewer.values())}) == len(paths):
+            paths = fewer
+    return ["/".join(paths[name]) for name in names]
+
+
+def _without_shared_words(names: list[str]) -> list[str]:
+    """Long names lose the words that all of them end in, and then those that they start with."""
+    for order in (-1, 1):
+        if len(set(names)) < 2 or max(map(len, names)) <= _SHORT // 2:
+            break
+        split = [name.split("_")[::order] for name in names]
+        levels = zip(*(words[:-1] for words in split), strict=False)
+        shared = sum(1 for _ in takewhile(lambda words: len(set(words)) == 1, levels))
+        # A number says nothing without the word before it.
+        shared -= order == 1 and shared > 0 and any(words[shared][:1].isdigit() for words in split)
+        names = ["_".join(words[shared:][::order]) for words in split]
+    return names
 
 
 def _tells_apart(named: Sequence[_Named], labels: Sequence[object]) -> bool:
@@ -173,7 +198,10 @@ def _setting_details(family: list[_Named], mattered: Sequence[str]) -> list[str]
 
 def _texts(values: list[object]) -> list[str]:
     """Returns the values with as few digits, from three up, as keep them apart."""
-    full = setting_texts(values)
+    texts = setting_texts(values)
+    full = [
+        "none" if v is None else t.removeprefix("./") for v, t in zip(values, texts, strict=True)
+    ]
     for digits in (3, 4, 6):
         short = [
             setting_text(rough(value, digits))

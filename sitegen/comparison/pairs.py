@@ -1,12 +1,13 @@
 """Pairs the results of new runs with those of a baseline, task by task."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from sitegen.analysis.formatting import listing
-from sitegen.analysis.results import Card
+from sitegen.analysis.results import Card, Headline
 from sitegen.comparison.results import Entry, Results
+from sitegen.comparison.seeds import judged_by
 from sitegen.comparison.tasks import find_tasks
 from sitegen.errors import SitegenError
 
@@ -35,24 +36,49 @@ def with_common_tasks(new: Sequence[Card], base: Sequence[Card]) -> tuple[list[C
     """Returns both sides with their tasks settled, since a task's name depends on the others."""
     cards = [*new, *base]
     tasks = find_tasks([replace(card, id=str(place)) for place, card in enumerate(cards)])
-    named = [replace(card, task=tasks[str(place)]) for place, card in enumerate(cards)]
+    named = [
+        card if card.headline and card.headline.benchmark else replace(card, task=tasks[str(place)])
+        for place, card in enumerate(cards)
+    ]
     return named[: len(new)], named[len(new) :]
 
 
 def pair_up(new: Results, base: Results) -> list[Pair]:
-    """Returns a pair for each new entry, and then one for each task that only the baseline has."""
-    if len(new.entries) == len(base.entries) == 1:
-        return [Pair(new.entries[0], base.entries[0])]
+    """Returns a pair for each new entry, and then one for each task that only the baseline has.
+
+    Each pair is followed by one for every benchmark that its baseline was evaluated on.
+    """
     ours, theirs = _by_task(new), _by_task(base)
-    pairs = [pair for task, own in ours.items() for pair in _on_one_task(own, theirs[task])]
-    lacking = (own[0] for task, own in theirs.items() if own and task not in ours)
-    return pairs + [Pair(None, entry) for entry in lacking if entry.score]
+    pairs = [pair for task, own in ours.items() for pair in _on_one_task(own, theirs.get(task, []))]
+    lacking = (own[0] for task, own in theirs.items() if task not in ours)
+    pairs += [Pair(None, entry) for entry in lacking if entry.score]
+    return [one for pair in pairs for one in (pair, *_on_benchmarks(pair))]
+
+
+def _on_benchmarks(pair: Pair) -> Iterator[Pair]:
+    if not (pair.new and pair.base):
+        return
+    ours, theirs = _benchmarks(pair.new), _benchmarks(pair.base)
+    for way, headlines in theirs.items():
+        if all(headline.metric != pair.base.metric for headline in headlines.values()):
+            task = way[0]
+            yield Pair(judged_by(pair.new, ours[way], task), judged_by(pair.base, headlines, task))
+
+
+def _benchmarks(entry: Entry) -> dict[tuple[str, ...], dict[str, Headline]]:
+    """Returns the runs' results by id, for each benchmark and way of measuring it."""
+    found: dict[tuple[str, ...], dict[str, Headline]] = defaultdict(dict)
+    for card in entry.cards:
+        for score in card.benchmarks:
+            found[score.task, *score.way][card.id] = score.headline
+    return found
 
 
 def _by_task(results: Results) -> dict[str | None, list[Entry]]:
     found = defaultdict(list)
     for entry in results.entries:
-        found[entry.task].append(entry)
+        if not entry.aside:
+            found[entry.task].append(entry)
     return found
 
 

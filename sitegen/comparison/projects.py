@@ -5,16 +5,19 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
+from typing import Any
 
+from sitegen.analysis.config import differing, is_incidental
 from sitegen.analysis.names import words
+from sitegen.comparison.member import Member
 from sitegen.comparison.methods import TOOLS_FOLDERS, stated_method
-from sitegen.comparison.seed_groups import Member
 from sitegen.comparison.stems import stems, without
 
 Seeds = Sequence[Member]  # the runs of one entry
 
 # A folder is tried against this many of the projects beside it, which keeps the work linear.
 _NEIGHBOURS = 24
+_MOST_CHANGES = 5
 
 
 @dataclass(slots=True, eq=False)
@@ -108,12 +111,22 @@ def _are_tied(one: _Project, other: _Project) -> bool:
         return share_a_name or (unnamed and _overlap(one.keys, other.keys))
     if not (_overlap(one.keys, other.keys) and _overlap(one.metrics, other.metrics)):
         return False
-    if (one.is_one_run or other.is_one_run) and not (one.tasks or other.tasks):
+    is_lone = (one.is_one_run or other.is_one_run) and not (one.tasks or other.tasks)
+    if is_lone and _is_a_variant(one.entries[0][0].card.config, other.entries[0][0].card.config):
         return True
     if one.titled and other.titled:
         return False
     numbered_alike = re.sub(r"\d+", "", one.folder) == re.sub(r"\d+", "", other.folder)
     return share_a_name or numbered_alike or (one.is_choice and other.is_choice)
+
+
+def _is_a_variant(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    """Says whether one run could be the other with a few settings changed.
+
+    One trainer gives every project the same settings and metrics, so their names prove little.
+    """
+    shared = sum(not is_incidental(key) for key in one.keys() & other.keys())
+    return len(differing([one, other])) <= min(max(2, shared // 2), _MOST_CHANGES)
 
 
 def _overlap(one: set[str], other: set[str]) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from sitegen.analysis.formatting import number, rough
 from sitegen.comparison.pairs import Pair
 from sitegen.comparison.results import Entry
-from sitegen.comparison.spread import Spread, spread, t95, welch
+from sitegen.comparison.spread import Spread, spread, t95
 from sitegen.comparison.verdicts import verdict
 from sitegen.errors import SitegenError
 
@@ -65,13 +65,17 @@ def assess(pair: Pair, limit: MaxDrop, allow_missing: bool = False) -> Outcome:
         return Outcome(True)
     size = abs(theirs.mean)
     in_percent = limit.is_percent and size
-    words = "worse by " + (f"{rough(100 * drop / size, 3):g}%" if in_percent else number(rough(drop, 4)))
+    words = "worse by " + (
+        f"{rough(100 * drop / size, 3):g}%" if in_percent else number(rough(drop, 4))
+    )
     allowed = limit.amount * size / 100 if limit.is_percent else limit.amount
     if rough(drop, 10) <= rough(allowed, 10):
         return Outcome(True, f"{words}, within the limit")
-    if drop <= _noise(ours, theirs):
-        return Outcome(True, f"{words}, within seed noise")
-    return Outcome(False, words + ", beyond seed noise" * (ours.n + theirs.n > 2))
+    noise = _spread_of_one_more(ours, theirs) if found.interval is None else found.interval
+    cause = "seed noise" if ours.n + theirs.n > 2 else "the evaluations' standard errors"
+    if drop <= noise:
+        return Outcome(True, f"{words}, within {cause}")
+    return Outcome(False, words + f", beyond {cause}" * bool(noise))
 
 
 def has_passed(outcomes: Iterable[Outcome]) -> bool:
@@ -96,18 +100,15 @@ def _fault(new: Entry, base: Entry | None) -> str:
             return f"{runs[0].id} {what}"
     if base and base.score and new.quantity != base.quantity:
         has_it = all(base.metric in card.last for card in new.cards)
-        return f"its {base.metric} is another quantity" if has_it else f"{base.metric} is missing"
+        return (
+            f"its {base.metric} measures something else" if has_it else f"{base.metric} is missing"
+        )
     if new.lost and new.is_group:
         return f"only {new.count} seeds have a score"
     return "it has no score" if new.lost and (base or new.metric) else ""
 
 
-def _noise(one: Spread, other: Spread) -> float:
-    """Returns the difference that seeds alone stay within 95% of the time, or 0 if none tell.
-
-    Against a group, a single run is taken to vary as the group's seeds do.
-    """
-    if (half := welch(one, other)) is not None:
-        return half
+def _spread_of_one_more(one: Spread, other: Spread) -> float:
+    """Returns how far from a group's mean 95% of further seeds would lie, or 0 without a group."""
     group = max(one, other, key=lambda side: side.n)
     return t95(group.n - 1) * group.sd * math.sqrt(1 + 1 / group.n) if group.sd else 0

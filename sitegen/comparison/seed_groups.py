@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -18,9 +17,11 @@ from sitegen.analysis.config import (
 )
 from sitegen.analysis.formatting import setting_text
 from sitegen.analysis.results import Card
+from sitegen.comparison.member import Member
+from sitegen.comparison.repeats import repeats_among
 from sitegen.comparison.stems import stems
 from sitegen.comparison.tasks import chosen
-from sitegen.errors import Unmatched
+from sitegen.errors import SitegenError
 from sitegen.privacy.paths import end_of
 from sitegen.settings import Settings
 
@@ -35,19 +36,6 @@ _START_KEY = re.compile(
 _TRACKERS = frozenset(("wandb", "mlflow", "trackio"))
 
 
-@dataclass(slots=True, eq=False)
-class Member:
-    """A run, with what is known of it once it is seen beside the others."""
-
-    card: Card
-    task: str | None
-    method: str | None  # the user's choice
-    seed: str | None
-    stem: str  # of its path
-    title: str  # the stem of its title, if it has one
-    label: str | None  # the group that the user put it in; empty to keep it out of any
-
-
 def members_of(
     cards: Sequence[Card], tasks: Mapping[str, str | None], settings: Settings
 ) -> list[Member]:
@@ -55,7 +43,7 @@ def members_of(
     for key in settings.group_by if settings.groups else ():
         if not any(key in card.config for card in cards):
             known = ", ".join(varying_settings(cards)[:8]) or "none"
-            raise Unmatched("group_by", f"No run has the setting {key!r}. These vary: {known}.")
+            raise SitegenError(f"No run has the setting {key!r}. These vary: {known}.")
     seeds = [_seed(card, tasks[card.id]) for card in cards]
     tracked = any(map(_is_tracked, cards))
     paths = stems([card.path for card in cards], seeds, tracked)
@@ -70,14 +58,20 @@ def members_of(
 def find_groups(members: Sequence[Member]) -> list[list[Member]]:
     """Returns every run once: in a list with its fellow seeds, or in a list of its own."""
     buckets: dict[Hashable, list[Member]] = defaultdict(list)
+    unseeded: dict[Hashable, list[Member]] = defaultdict(list)
     for member, experiment in zip(members, _experiments(members), strict=True):
+        key = member.stem, member.task, member.method, experiment
         if member.label:
             buckets[member.label, member.task].append(member)
         elif member.label is None and _may_be_a_seed(member):
-            buckets[member.stem, member.task, member.method, experiment].append(member)
+            buckets[key].append(member)
+        elif member.label is None and member.seed is None:
+            unseeded[key].append(member)
         else:
             buckets[member.card.id].append(member)
-    found = []
+    found = repeats_among(list(unseeded.values()))
+    repeated = {member for some in found for member in some}
+    found += [[member] for some in unseeded.values() for member in some if member not in repeated]
     for bucket in _with_crashed_seeds(list(buckets.values())):
         together = bucket[0].label or len({member.seed for member in bucket}) > 1
         found += [bucket] if together else [[member] for member in bucket]

@@ -3,16 +3,16 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
 from sitegen.analysis.config import differing
 from sitegen.analysis.formatting import listing, step_phrase
 from sitegen.analysis.names import words
 from sitegen.analysis.results import Card, Headline
+from sitegen.comparison.member import Member
 from sitegen.comparison.released_ids import released_ids
 from sitegen.comparison.results import Entry
-from sitegen.comparison.seed_groups import Member
 from sitegen.comparison.spread import spread
 from sitegen.comparison.stems import without
 from sitegen.comparison.verdicts import alike_in_length
@@ -20,6 +20,7 @@ from sitegen.comparison.verdicts import alike_in_length
 # A seed that got less than this share as far as the furthest one has no final value yet.
 _FAR_ENOUGH = {"incomplete": 0.9, "unknown": 0.5}
 _REPEAT = "it repeats seed"
+UNSTATED_SEEDS = "are not stated: its runs are taken for repeats, since nothing else differs"
 
 
 def make_entry(members: Sequence[Member]) -> Entry:
@@ -50,6 +51,18 @@ def with_seeds(entry: Entry, run_ids: Container[str]) -> Entry:
     else:
         copy.name, copy.left_out, copy.differing = cards[0].name, {}, []
     copy.seeds = len(cards) - sum(why.startswith(_REPEAT) for why in copy.left_out.values())
+    return _with_means(copy)
+
+
+def judged_by(entry: Entry, headlines: Mapping[str, Headline], task: str) -> Entry:
+    """Returns an unranked copy of the entry with other headlines, by run, for another task."""
+    cards = [replace(card, headline=headlines.get(card.id)) for card in entry.cards]
+    copy = replace(
+        entry, cards=cards, task=task, caveats=[], rank=None, standing=None, verdict=None
+    )
+    usual = next(iter(headlines.values()), None)
+    copy.metric, copy.quantity = (usual.metric, task) if usual else (None, None)
+    copy.goal, copy.rule = (usual.goal, usual.score.rule) if usual else (None, None)
     return _with_means(copy)
 
 
@@ -85,15 +98,17 @@ def _describe_group(entry: Entry, members: Sequence[Member]) -> None:
     entry.id = f"seeds~{first.card.id}"  # no run's id has a tilde
     entry.name = first.label or _common_name(members)
     entry.aliases = released_ids(first.card, first.label)
-    seeds = {m.card.id: m.card.id if m.label else m.seed for m in members}
+    seeds = {m.card.id: m.card.id if m.label or m.seed is None else m.seed for m in members}
     entry.seeds = len(set(seeds.values()))
     furthest = max(map(_reach, entry.cards))
     left_out = {card.id: why for card in entry.cards if (why := _fault(card, entry, furthest))}
-    by_seed: dict[str | None, Card] = {}
+    by_seed: dict[str, Card] = {}
     for card in sorted(entry.cards, key=lambda c: (_reach(c), c.started or ""), reverse=True):
         if card.id not in left_out and by_seed.setdefault(seeds[card.id], card) is not card:
             left_out[card.id] = f"{_REPEAT} {seeds[card.id]}"
     entry.left_out = dict(sorted(left_out.items()))
+    if not first.label and first.seed is None:
+        entry.caveats.append(UNSTATED_SEEDS)
     if first.label and (mixed := sorted(differing(card.config for card in entry.cards))):
         entry.differing = mixed
         entry.caveats.append(f"also differ in {listing(mixed, 6)}")

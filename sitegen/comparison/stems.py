@@ -50,6 +50,7 @@ def stems(names: Sequence[str], seeds: Sequence[str | None], made_up: bool = Fal
         bare, counted = _COUNTER.subn(_GAP, bare)
         pieces.append(_WHOLE_NUMBER.split(bare))  # the numbers are at the odd places
         families[bool(marked), bool(counted), *pieces[-1][::2]].append(place)
+    counted_words = set()  # such as `log_`, where `log_0` and `log_1` follow one another
     for (has_seed, has_counter, *texts), places in families.items():
         family = [pieces[place] for place in places]
         if len(texts) == 1:
@@ -60,6 +61,11 @@ def stems(names: Sequence[str], seeds: Sequence[str | None], made_up: bool = Fal
         if slot is not None:
             for one in family:
                 one[slot] = _GAP
+            if slot == len(family[0]) - 2 and not (has_seed or has_counter):
+                counted_words.add(_last_word(family[0]))
+    for one in pieces:  # the only run of its series is named as the others are
+        if one[-2:] in (["0", ""], ["1", ""]) and _last_word(one) in counted_words - {""}:
+            one[-2] = _GAP
     return [tidy("".join(one)) for one in pieces]
 
 
@@ -92,6 +98,11 @@ def _without_made_up(names: Sequence[str], seeds: Sequence[str | None]) -> list[
         name[: match.start()] if match and (uses[match[1]] == 1 or "-sweep" in match[1]) else name
         for name, match in zip(names, found, strict=True)
     ]
+
+
+def _last_word(pieces: list[str]) -> str:
+    """Returns the word before a name's last number, with the mark between them."""
+    return "".join(re.findall(r"(?<![^\W_])[^\W\d_]{2,20}[-_]$", pieces[-3]))
 
 
 def _number(piece: str) -> int:

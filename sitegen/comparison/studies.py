@@ -8,10 +8,10 @@ from dataclasses import replace
 
 from sitegen.analysis.config import varying_settings
 from sitegen.comparison.importance import importance
+from sitegen.comparison.member import Member
 from sitegen.comparison.methods import name_methods
 from sitegen.comparison.projects import find_projects, folder_of
 from sitegen.comparison.results import Entry, Ranking, Study
-from sitegen.comparison.seed_groups import Member
 from sitegen.comparison.seeds import make_entry
 
 

@@ -52,6 +52,8 @@ _KNOWN_ENVIRONMENT = re.compile(
     r"(?:-v\d+)?(?![^\W_])",
     re.IGNORECASE,
 )
+# Ids in lower case, as `highway-fast-v0`. A model's `-v2` looks the same, and its `-v0` is rare.
+_PLAIN_ID = re.compile(r"(?<![^/_])[a-z][a-z\d]*(?:-[a-z][a-z\d]*){0,2}-v0(?![^/_.])")
 _KNOWN_DATA_SET = re.compile(rf"(?<![^\W_])(?:{_DATA_SETS})(?![^\W_])", re.IGNORECASE)
 _REWARD = vocabulary("reward rewards rew return returns ret score success")
 
@@ -142,7 +144,8 @@ def _in_path(card: Card) -> str | None:
         return cleanrl["task"]
     headline = card.headline
     acts = not headline or (headline.unit != "update" and _REWARD & {*words(headline.metric)})
-    for pattern in (_GYM_ID, _KNOWN_ENVIRONMENT, _KNOWN_DATA_SET) if acts else (_KNOWN_DATA_SET,):
+    environments = (_GYM_ID, _KNOWN_ENVIRONMENT, _PLAIN_ID) if acts else ()
+    for pattern in (*environments, _KNOWN_DATA_SET):
         if found := pattern.findall(card.path) or pattern.findall(card.name):
             return str(found[-1])
     return None

@@ -13,7 +13,7 @@ from sitegen.exports.changed_settings import changed_settings
 from sitegen.exports.citation import entry_url
 from sitegen.exports.escape import markdown
 from sitegen.exports.table import Cell, Table
-from sitegen.exports.tables import at_most, title_of
+from sitegen.exports.tables import at_most, how_tested, title_of
 from sitegen.exports.writers import to_markdown
 from sitegen.settings import Settings
 
@@ -102,8 +102,8 @@ def _notes(pairs: Sequence[Pair], found: Sequence[Verdict]) -> list[str]:
     rules = sorted({entry.rule for entry in entries if entry.rule})
     meaning = [f"The score is the {' or '.join(map(rule_phrase, rules))}."] * bool(rules)
     meaning += [SD_NOTE] * any(entry.is_group for entry in entries)
-    if any(one.interval for one in found):
-        meaning.append("[low, high] is Welch's 95% interval of the change.")
+    if tested := [pair.entry for pair, one in zip(pairs, found, strict=True) if one.interval]:
+        meaning.append(f"[low, high] is the change's 95% interval, {how_tested(tested)}.")
     if any(one.step is not None for one in found):
         meaning.append("Runs of different lengths are both scored at their shared step.")
     remarks = [note for pair in pairs if pair.new for note in pair.new.notes()]

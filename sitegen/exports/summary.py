@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from sitegen.analysis.analyse import Analysis
-from sitegen.analysis.config import differing, is_incidental, without_addresses
 from sitegen.analysis.curves import Curve
 from sitegen.analysis.formatting import (
     MISSING,
@@ -11,7 +10,6 @@ from sitegen.analysis.formatting import (
     duration,
     mean_and_sd,
     number,
-    setting_text,
     step_phrase,
 )
 from sitegen.analysis.results import Card
@@ -21,6 +19,7 @@ from sitegen.comparison.seeds import with_seeds
 from sitegen.comparison.spread import SD_NOTE
 from sitegen.comparison.verdicts import Side, alike_in_length, describe, judge, verdict
 from sitegen.exports.benchmark_summary import benchmarks_table, checkpoint_sentences
+from sitegen.exports.changed_settings import changed_settings
 from sitegen.exports.citation import run_url
 from sitegen.exports.escape import markdown
 from sitegen.exports.table import Cell, Table
@@ -30,8 +29,6 @@ from sitegen.store.record import digest
 
 # A comment should fit on a screen or two; the report has the rest.
 MOST_METRICS = 8
-MOST_SETTINGS = 30
-LONGEST_SETTING = 120
 _ARROWS = {"min": " \N{DOWNWARDS ARROW}", "max": " \N{UPWARDS ARROW}", None: ""}
 
 
@@ -66,7 +63,7 @@ def summary(this: Subject, baseline: Subject | None, settings: Settings) -> str:
     else:
         other = baseline.analysis.card
         blocks.append(f"Baseline: {markdown(other.name)}. {_facts(other)}")
-        blocks += [_changes(this, baseline), benchmarks, _changed_settings(card, other)]
+        blocks += [_changes(this, baseline), benchmarks, changed_settings(card, other)]
     remarks = [(finding.level, finding.text) for finding in card.findings]
     remarks += [("warning", f"{p.file}: {p.message}") for p in run.problems if p.level == "error"]
     blocks.append("\n".join(f"- **{level.title()}:** {markdown(text)}" for level, text in remarks))
@@ -180,26 +177,3 @@ def _change(curve: Curve, other: Curve | None, rule: str, overall: Verdict) -> l
 
 def _ends(*curves: Curve) -> list[int | None]:
     return [curve.step_at(-1) for curve in curves]
-
-
-def _changed_settings(this: Card, other: Card) -> str:
-    new, old = without_addresses(this.config), without_addresses(other.config)
-    if not (new and old):
-        return "Settings are not compared, because the files do not give them for both runs."
-    one_sided = (key for key in new.keys() ^ old.keys() if not is_incidental(key))
-    keys = sorted(differing([new, old])) + sorted(one_sided)
-    changes = [
-        *((key, old.get(key), new.get(key)) for key in keys),
-        ("seed", other.seed, this.seed),
-    ]
-    rows = [[Cell(key), _short(was), _short(now)] for key, was, now in changes if was != now]
-    if not rows:
-        return "No recorded setting changed."
-    table = _table(["Setting", "Baseline", "This run"], rows[:MOST_SETTINGS])
-    rest = len(rows) - MOST_SETTINGS
-    return table + (f"\n\nAnd {count_phrase(rest, 'more setting')}." if rest > 0 else "")
-
-
-def _short(value: object) -> Cell:
-    text = setting_text(value)
-    return Cell(text if len(text) <= LONGEST_SETTING else text[:LONGEST_SETTING] + "...")

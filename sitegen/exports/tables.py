@@ -15,6 +15,7 @@ from sitegen.comparison.aggregates import Aggregates, Estimate, aggregate
 from sitegen.comparison.compare import check_metrics
 from sitegen.comparison.importance import importance
 from sitegen.comparison.results import Entry, Ranking, Results, Study
+from sitegen.comparison.seeds import UNSTATED_SEEDS
 from sitegen.comparison.spread import SD_NOTE, Spread
 from sitegen.comparison.verdicts import alike_in_length, describe
 from sitegen.errors import SitegenError
@@ -73,7 +74,6 @@ def study_tables(
     recurs = len(study.methods) < len(study.entries)  # some method was tried on several tasks
     if recurs and not (keys or metrics):
         return [benchmark_table(study)]
-    keys = keys or telling_settings(study)
     return [ranking_table(study, ranking, keys, metrics) for ranking in study.rankings]
 
 
@@ -93,7 +93,9 @@ def ranking_table(
     if any(entry.status not in ("finished", "unknown") for entry in entries):
         columns.append(("Status", [Cell(entry.status) for entry in entries]))
     for key in keys or telling_settings(study):
-        columns.append((key, [*map(Cell, setting_texts([e.setting(key) for e in entries]))]))
+        texts = setting_texts([entry.setting(key) for entry in entries])
+        if keys or texts != [entry.method for entry in entries]:
+            columns.append((key, [*map(Cell, texts)]))
     if any(entry.is_group for entry in entries):
         columns.append(("n", [Cell(entry.count, numeric=True) for entry in entries]))
     if _lengths_differ(entries):
@@ -150,11 +152,21 @@ def table_notes(entries: Sequence[Entry]) -> list[str]:
     found = [f"The score is the {' or '.join(map(rule_phrase, rules))}."] * bool(rules)
     found += [SD_NOTE] * any(entry.is_group for entry in entries)
     marks = {entry.standing for entry in entries}
-    tied = f"; {TIED_MARK} is within noise of it, by Welch's 95% interval" * ("tied" in marks)
-    found += [f"Bold is the best{tied}."] * ("best" in marks)
+    tied = [entry for entry in entries if entry.standing == "tied"]
+    near = f"; {TIED_MARK} is within noise of it at 95%, {how_tested(tied)}" * bool(tied)
+    found += [f"Bold is the best{near}."] * ("best" in marks)
     if any(entry.lost and entry.score for entry in entries):
         found.append("A group that lost seeds ranks after those that lost none.")
-    return found + at_most([remark for entry in entries for remark in _remarks(entry)])
+    if any(UNSTATED_SEEDS in entry.caveats for entry in entries):
+        found.append("Runs with no stated seed are taken for repeats, where nothing else differs.")
+    remarks = (remark for entry in entries for remark in _remarks(entry))
+    return found + at_most([remark for remark in remarks if UNSTATED_SEEDS not in remark])
+
+
+def how_tested(entries: Sequence[Entry]) -> str:
+    """Says where the intervals of these entries' verdicts come from."""
+    ways = {"Welch's test" if e.is_group else "the evaluations' standard errors" for e in entries}
+    return f"by {' or '.join(sorted(ways))}"
 
 
 def at_most(remarks: list[str]) -> list[str]:

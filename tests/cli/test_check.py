@@ -46,7 +46,7 @@ def in_a_folder(tmp_path, monkeypatch):
         (BASE, [0.70, 0.71, 0.72], "2%", 1, "FAILED: worse by 12.3%, beyond seed noise"),
         (BASE, [0.70, 0.71, 0.72], "0.15", 0, "worse by 0.1, within the limit"),
         (BASE, [0.60, 0.75, 0.90], "2%", 0, "worse by 7.41%, within seed noise"),
-        (BASE, [0.826, 0.837, 0.848], "0", 0, "+0.027 [0.003076, 0.05092] (better)"),
+        (BASE, [0.826, 0.837, 0.848], "0", 0, "+0.027 [0.003085, 0.05092] (better)"),
         (BASE, [0.77], "2%", 0, "within seed noise"),  # one more seed may lie 0.0497 away
         (BASE, [0.75], "2%", 1, "worse by 7.41%, beyond seed noise"),
         ([0.5], [0.49], "2%", 0, "worse by 2%, within the limit"),

@@ -95,13 +95,17 @@ def panels(
     lines: dict[tuple[str, str, str], list[Line]] = defaultdict(list)
     styles: dict[str, int] = {}
     notes = []
-    if len({entry.task for entry in results.entries if entry.metric} - {None}) < 2:
+    studies = [study for study in results.studies if not study.entries[0].aside]
+    if (
+        len({entry.task for study in studies for entry in study.entries if entry.metric} - {None})
+        < 2
+    ):
         weight = weight or 0
-    for study in results.studies:
+    for study in studies:
         for entry in sorted(study.entries, key=lambda entry: study.methods.index(entry.method)):
             found = _by_panel(study, entry, analysis_of, metrics, weight)
             notes += entry.notes() + [f"{entry.name} has no curve to draw."] * (not found)
-            name = entry.method if len(results.studies) == 1 or entry.task else entry.name
+            name = entry.method if len(studies) == 1 or entry.task else entry.name
             for (metric, axis), seeds in found.items():
                 style = styles.setdefault(name, len(styles))
                 lines[metric, entry.task or "", axis].append(_line(entry, name, style, seeds))
