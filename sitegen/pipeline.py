@@ -44,6 +44,7 @@ class Collection:
     problems: list[tuple[str, Problem]]  # each with its run's id, or "" if it is no run's
     mask: SiteMask  # for whatever else goes on the site
     progress: Progress | None = None
+    advice: list[str] = field(default_factory=list)  # on folders to add to RUNS
     _by_id: dict[str, CachedRun] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -82,7 +83,7 @@ class Collection:
 
     def warnings(self, cards: Iterable[Card] = ()) -> list[str]:
         """A line for each problem that cost data, and for each headline that a run lacks."""
-        return _errors(self.problems) + [
+        return [*_errors(self.problems), *self.advice] + [
             f"{card.id}: {finding.text}"
             for card in cards
             for finding in card.findings
@@ -125,7 +126,7 @@ def collect(
     runs = _one_for_each_id(run.masked_by(mask) for run in runs)
     problems += [(run.id, problem) for run in runs for problem in run.fresh_problems]
     _refuse_losses(problems, settings, any_left=bool(runs))
-    return Collection(settings, with_lineage(runs), problems, mask, progress)
+    return Collection(settings, with_lineage(runs), problems, mask, progress, found.advice)
 
 
 def paths_of(settings: Settings) -> list[Path]:

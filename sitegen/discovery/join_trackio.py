@@ -50,10 +50,10 @@ def join_trackio(selected: list[Source], excluded: list[Source], settings: Setti
 
     A run whose folder is excluded joins it too, and so stays out of the site.
     """
-    sources = selected + excluded
+    sources = selected + [one for one in excluded if matches_any(settings.exclude, *one.names)]
     tracked = [
         one
-        for source in sources
+        for source in selected + excluded
         for member in source.members
         if "trackio" in member.files and not matches_any(settings.exclude, *source.names)
         for one in _trainings(source, member)
@@ -67,10 +67,10 @@ def join_trackio(selected: list[Source], excluded: list[Source], settings: Setti
             hosts.add(id(host))
             joined.add(one)
             _join(host, one)
-    unjoined = set(map(id, selected)) - hosts
-    lacking = [source for key, (source, _) in named.items() if key in unjoined]
-    alone = [one for one in tracked if one not in joined]
-    return [*_ask_for_trackio(lacking), *_ask_for_folders(alone, sources)]
+    shown = set(map(id, selected))
+    lacking = [source for key, (source, _) in named.items() if key in shown and key not in hosts]
+    alone = [one for one in tracked if one not in joined and id(one.source) in shown]
+    return [*_ask_for_trackio(lacking), *_ask_for_folders(alone, selected + excluded)]
 
 
 def _trainings(source: Source, project: Member) -> Iterator[_Tracked]:

@@ -17,8 +17,9 @@ def runs_of(claims: Iterable[tuple[Format, Claim]], skipped: list[Skipped]) -> l
     """One find for each run, with the others as its guests. The surest evidence is used first."""
     finds = _by_place(list(claims))
     hosts = [find for find in finds if find.kind.name != RECORD]
-    join_copies(hosts)
+    join_copies([find for find in hosts if not _is_database(find)])
     join_by_settings(hosts)
+    hosts = [find for find in hosts if not _is_database(find)]
     join_resumes(hosts)
     made = join_by_name(hosts, {find.folder for find in finds if not find.key})
     for find, repeated in list(join_repeats(hosts + made)):
@@ -27,6 +28,11 @@ def runs_of(claims: Iterable[tuple[Format, Claim]], skipped: list[Skipped]) -> l
             skipped.append(Skipped(find.files[0].path, f"it prints the curves of {others}"))
             finds.remove(find)
     return [find for find in finds + made if not find.host]
+
+
+def _is_database(find: Find) -> bool:
+    """It holds whole runs, so it is no log of another run, whatever its name and place."""
+    return bool(find.key) and any(claim.several for _, claim in find.claims)
 
 
 def _by_place(claims: list[tuple[Format, Claim]]) -> list[Find]:

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from readers_helpers import FIXTURES, curve, only_run, read_runs
+from readers_helpers import FIXTURES, curve, only_run, read_runs, write
 
 from sitegen.pipeline import collect
 from sitegen.settings import Settings
@@ -108,6 +108,18 @@ def test_the_missing_folder_is_named(root):
 def test_an_excluded_folder_keeps_its_trackio_run_out(root):
     runs, _ = site(root / "outputs", root / "trackio", exclude=("train/act",))
     assert [run.id for run in runs.values() if run.trainer == "LeRobot"] == ["train/cluster"]
+
+
+def test_a_project_that_alone_is_included_keeps_its_runs(root):
+    runs, _ = site(root / "outputs", root / "trackio", include=("lerobot.db",))
+    assert sorted(run.labels.title for run in runs.values()) == ["act-0a1b2c3d", "cluster-0a1b2c3d"]
+
+
+def test_a_database_is_no_log_of_the_run_beside_it(tmp_path):
+    write(tmp_path, {"exp/train.csv": "step,loss\n1,3\n2,2\n"})
+    write(tmp_path, {"exp/logs/metrics.db": (WRITTEN / "trackio/script.db").read_bytes()})
+    tracked = {key for key, run in read_runs(tmp_path).items() if "trackio" in run.formats}
+    assert tracked == {f"exp/logs/metrics.db/{key}" for key in READ_BACK["script"]}
 
 
 def test_ids_and_points_stay_while_the_inbox_moves_into_the_database(root):

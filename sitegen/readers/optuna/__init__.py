@@ -9,7 +9,7 @@ import numpy as np
 from sitegen.decode.documents import flatten, json_lines
 from sitegen.decode.sqlite import DATABASES, JOURNALS, SCHEMA_BYTES, read_sqlite
 from sitegen.decode.table import number
-from sitegen.decode.text import is_lfs_pointer, read_text
+from sitegen.decode.text import as_utf8, is_lfs_pointer, read_text
 from sitegen.decode.times import wall_clock
 from sitegen.model import End, Goal, Status
 from sitegen.readers.api import INFEASIBLE, Claim, Files, Format, Part, Points
@@ -20,7 +20,7 @@ from sitegen.readers.optuna.storage import Study, Trial, replayed_studies, store
 
 _REPORTED = "intermediate value"
 _SQLITE = b"SQLite format 3"
-_JOURNAL = re.compile(rb'\{"op_code": ?0, ?"worker_id"')
+_JOURNAL = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{"op_code": ?0, ?"worker_id"')
 _USUAL_NAME = re.compile(r".*(?:optuna|study).*\.(?:db|sqlite3?)")
 _HEAD_BYTES = 256
 _GOALS: dict[str, Goal] = {"MINIMIZE": "min", "MAXIMIZE": "max"}
@@ -33,16 +33,12 @@ _ENDS: dict[str, tuple[Status, str]] = {
 _LONGEST_TAG = 60
 
 
-def _is_journal(name: str, head: bytes) -> bool:
-    return bool(_JOURNAL.match(head.removeprefix(b"\xef\xbb\xbf")))
-
-
 def _claim(folder: Folder) -> Iterator[Claim]:
     for file in folder.find(*FORMAT.patterns):
         head = file.peek(_HEAD_BYTES)
         is_database = head.startswith(_SQLITE) and b"study_directions" in file.peek(SCHEMA_BYTES)
         is_pointer = is_lfs_pointer(head) and _USUAL_NAME.fullmatch(file.name)
-        if is_database or is_pointer or _is_journal(file.name, head):
+        if is_database or is_pointer or _JOURNAL.match(as_utf8(head)):
             journals = [File(folder, file.name + ending) for ending in JOURNALS]
             yield Claim(folder, [file, *journals], file.name, several=True)
 
@@ -108,8 +104,7 @@ FORMAT = Format(
     reads="each study of a SQLite or journal storage as a sweep: its trials' parameters, values, "
     "directions, intermediate values and states",
     read=_read,
-    patterns=(*DATABASES, "*.db3", "*optuna*", "*.journal", "*study*"),
+    patterns=(*DATABASES, "*.db3", "*optuna*", "*journal*", "*.log", "*study*"),
     claim=_claim,
-    recognises=_is_journal,
     dialects=(Dialect("Optuna", signs=(_REPORTED,), measures={_REPORTED: "internal"}),),
 )
