@@ -20,8 +20,8 @@ replace_option = click.option(
 @click.option(
     "--forget",
     multiple=True,
-    type=click.Choice(["redact"]),
-    help="Let earlier --redact words come back.",
+    type=click.Choice(["redact", "media"]),
+    help="Let earlier --redact words come back, or delete these runs' stored media.",
 )
 @click.option("--anonymous", is_flag=True, hidden=True)
 @with_settings("media", "media_budget")
@@ -39,6 +39,5 @@ def command(
     for action, name in outcome.changes():
         click.echo(f"{action:9}{name}")
     counts = Counter(outcome.actions.values())
-    click.echo(
-        f"Archived in {output}: {', '.join(f'{n} {action}' for action, n in counts.items())}."
-    )
+    done = ", ".join(f"{count} {action}" for action, count in counts.items())
+    click.echo(f"Archived in {output}: {done}{outcome.media and '; '}{outcome.media}.")

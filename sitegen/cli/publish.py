@@ -33,9 +33,10 @@ _KEPT = ("title", "site_url", *ANALYSIS)
 @click.option(
     "--forget",
     multiple=True,
-    type=click.Choice([name.replace("_", "-") for name in (*_KEPT, "metrics", "redact")]),
+    type=click.Choice([name.replace("_", "-") for name in (*_KEPT, "metrics", "redact", "media")]),
     metavar="SETTING",
-    help="Give up a setting that the site keeps, or with `redact` the earlier --redact words.",
+    help="Give up a setting that the site keeps, with `redact` the earlier --redact words, or with "
+    "`media` these runs' pictures, videos and samples.",
 )
 @click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 @click.option("--dry-run", is_flag=True, help="Only list what would become public.")
@@ -65,6 +66,7 @@ def command(
     in_file = settings.project is not None
     if not (settings.runs or remove or settings.docs or settings.redact or given_up or in_file):
         raise click.UsageError("Name the RUNS to publish, or a run to --remove.")
+    from sitegen.media.tally import media_remark
     from sitegen.pipeline import collect
     from sitegen.publishing.draft import Request
     from sitegen.publishing.publish import find_branch, publish
@@ -77,6 +79,8 @@ def command(
 
     def approve(draft: Draft) -> bool:
         _list_changes(draft, target)
+        if media := media_remark((run.outline.media for run in request.runs), settings):
+            click.echo(f"Media of these runs: {media}.")
         return not dry_run and (yes or _ask())
 
     result = publish(request, target, approve)

@@ -13,7 +13,7 @@ from sitegen.model import Floats, LoggedMedia, MediaItem
 
 QUANTILES = (0.0, 0.05, 0.25, 0.5, 0.75, 0.95, 1.0)
 _MOST_STEPS, _FEWEST_STEPS = 200, 16
-_IN_ONE_RUN = 10_000  # histograms, which bounds the time that they add to a build
+_IN_ONE_RUN = 3_000  # histograms, which bounds the time that they add to a build
 
 
 def prepare_histogram(logged: Sequence[LoggedMedia], albums: int) -> Prepared | None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sitegen import pipeline
 from sitegen.errors import SitegenError
+from sitegen.media.tally import media_remark
 from sitegen.media_names import FOLDER
 from sitegen.settings import Settings
 from sitegen.site.output import MARKER
@@ -40,16 +41,23 @@ def archive_runs(
     """Add the runs that the settings name to the archive in `output`, all of them or none.
 
     `replace` overwrites the records of other trainings under the same ids. With "redact" in
-    `forget`, words that were removed earlier need not be given again.
+    `forget`, words that were removed earlier need not be given again. With "media", the
+    runs lose their stored pictures, videos and samples.
     """
     if settings.anonymous:
         raise SitegenError(NEVER_ANONYMOUS)
     _refuse_unsafe(output, settings)
     collection = pipeline.collect(settings, skip=[output])
     outcome = update_archive(
-        output, collection.runs, settings, overwrite=replace, forget_words="redact" in forget
+        output,
+        collection.runs,
+        settings,
+        overwrite=replace,
+        forget_words="redact" in forget,
+        forget_media="media" in forget,
     )
     outcome.warnings[:0] = collection.warnings()
+    outcome.media = media_remark((run.outline.media for run in collection.runs), settings)
     _keep_in_git(output)
     if rule := _ignoring_rule(output):
         outcome.warnings.append(

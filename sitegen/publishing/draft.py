@@ -126,6 +126,7 @@ def _update_runs(
         overwrite=request.overwrite,
         remove=remove + taken_down,
         forget_words="redact" in request.forget,
+        forget_media="media" in request.forget,
         words_file=scratch / SOURCE / redacted_words.FILE_NAME,
     )
     return outcome, [run_id for run_id in still_online if run_id in outcome.digests]

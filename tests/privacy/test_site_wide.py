@@ -113,8 +113,8 @@ def test_many_texts_are_masked_with_the_names_of_their_run():
 
 
 def test_a_linked_repository_goes_from_values_but_renames_no_setting(tmp_path):
-    table_run(tmp_path / "a", {"use_vllm": True, "engine": "vllm"}, step=[1], vllm_time=[2])
+    table_run(tmp_path / "a", {"use_vllm": True, "engine": "vllm"}, step=[1, 2], vllm_loss=[2, 1])
     write(table_run(tmp_path / "b", step=[1], loss=[2]) / "notes.md", "github.com/someone/vllm")
     run = pipeline.collect(Settings((str(tmp_path),), anonymous=True)).load("a")
     assert run.config == {"use_vllm": True, "engine": "[redacted]"}
-    assert list(run.series) == ["vllm_time"]
+    assert list(run.series) == ["vllm_loss"]

@@ -62,6 +62,13 @@ def test_an_update_without_the_option_keeps_what_was_stored(archive, tmp_path):
     assert run.media_withheld == {"picture": 2}
 
 
+def test_media_can_be_taken_out_again(archive, tmp_path):
+    said = sitegen("archive", tmp_path / "a", "--forget", "media", "-o", archive)
+    assert "1 updated; 3 pictures and 1 sample table found, which --media would publish" in said
+    assert sorted(contents(archive / "runs/a")) == ["metrics.parquet", "run.json"]
+    assert facts(archive)["sitegen_record"] == 1
+
+
 def test_pictures_whose_files_are_gone_stay(archive, tmp_path):
     train(tmp_path / "a", 4)
     (tmp_path / "a/samples/step_2.png").unlink()
@@ -130,6 +137,9 @@ def test_published_media_stay_until_their_run_is_removed(clone, remote, tmp_path
     clone("second")
     sitegen("publish", train(tmp_path / "a", 3), train(tmp_path / "b", 4), "--yes")
     assert media() == first and "data-album" in published(remote, "runs/a/index.html")
+    assert "with 4 pictures" in sitegen("publish", tmp_path / "b", "--media", "--yes")
+    sitegen("publish", tmp_path / "b", "--forget", "media", "--yes")
+    assert media() == first
     sitegen("publish", "--remove", "a", "--yes")
     assert not media()
 
