@@ -49,13 +49,8 @@ def name_methods(entries: Sequence[Sequence[Member]], mattered: Sequence[str]) -
     given = stems([_value(one, _EXPERIMENT) or "" for one in firsts], [m.seed for m in firsts])
     given = [_without_task(*pair) for pair in zip(given, firsts, strict=True)]
     usable = all(given) and max(map(len, given)) <= _SHORT and _tells_apart(named, given)
-    has_settings = bool(_varying_within_tasks(named))
     families = defaultdict(list)
-    for one, experiment in zip(named, given, strict=True):
-        spells_settings = "=" in one.leftover or len(one.leftover) > _SHORT
-        own = one.leftover
-        if spells_settings and has_settings and not one.first.title:
-            own = "/".join(takewhile(_is_a_word, own.split("/")[:-1]))  # `ppo` of `ppo/lr=0.1`
+    for one, experiment, own in zip(named, given, _own_words(named), strict=True):
         one.method = stated_method(one.first) or (experiment if usable else own)
         families[one.method].append(one)
     for method, family in families.items():
@@ -65,8 +60,27 @@ def name_methods(entries: Sequence[Sequence[Member]], mattered: Sequence[str]) -
     return [one.method for one in named]
 
 
-def _is_a_word(name: str) -> bool:
-    return bool(re.fullmatch(r"[^\W\d_][^\W_]{1,11}", name))
+def _own_words(named: Sequence[_Named]) -> list[str]:
+    """Returns the leftovers, without what the settings say more briefly: `ppo` for `ppo_lr=0.1`."""
+    if not _varying_within_tasks(named):
+        return [one.leftover for one in named]
+    leads = [_before_settings(one) for one in named]
+    return [
+        lead if lead == one.leftover or len(set(leads)) > 1 else ""
+        for one, lead in zip(named, leads, strict=True)
+    ]
+
+
+def _before_settings(one: _Named) -> str:
+    name = one.leftover
+    if one.first.title:
+        return name
+    if "=" in name:
+        head = name.partition("=")[0]
+        keys = (key.rpartition(".")[2] for key in one.first.card.config)
+        key = max(filter(head.endswith, keys), key=len, default=head)
+        name = re.sub(r"(?:\w+\.)+$", "", head.removesuffix(key)).strip("-_/,+ ")
+    return name if len(name) <= _SHORT else ""
 
 
 def _value(member: Member, subjects: tuple[str, ...]) -> str | None:
@@ -104,6 +118,9 @@ def _leftovers(entries: Sequence[Sequence[Member]]) -> list[str]:
         title = first.title if len(seeds) > 1 or several_tasks else first.card.name
         title = _without_task(title, first) if several_tasks else title
         found.append(title if first.title and title else "/".join(own))
+    ends = {name.rpartition("_")[2] if "_" in name else "" for name in found}
+    if len(ends) == 1 and ends <= TOOLS_FOLDERS:  # `ppo_log`
+        found = [name.rpartition("_")[0] for name in found]
     return _without_shared_words(_without_needless_folders(found))
 
 
@@ -113,7 +130,7 @@ def _without_needless_folders(names: list[str]) -> list[str]:
     uses = Counter(part for path in paths.values() for part in path[:-1])
     uses.update(path[-1] for path in paths.values() if len(path) > 1)
     for part, count in uses.most_common(_FOLDERS_TRIED):
-        if count < 2 or max(len("/".join(path)) for path in paths.values()) <= _SHORT * 3 // 4:
+        if count < 2 or max(len("/".join(path)) for path in paths.values()) <= _SHORT // 2:
             break
         fewer = {name: [p for p in path if p != part] or path for name, path in paths.items()}
         if len({*map(tuple, fewer.values())}) == len(paths):

@@ -31,6 +31,7 @@ class _Project:
     titled: bool = False
     is_one_run: bool = False  # or one group, with no further name below that of the folder
     is_choice: bool = False  # that name is a time, a counter or a setting, and so no project's
+    is_search: bool = False  # a search with an objective of its own, as an Optuna study is
 
     def add(self, other: "_Project") -> None:
         self.entries += other.entries
@@ -38,6 +39,7 @@ class _Project:
         self.methods |= other.methods
         self.keys |= other.keys
         self.metrics |= other.metrics
+        self.is_search |= other.is_search
 
 
 def folder_of(ids: Sequence[str]) -> list[str]:
@@ -86,7 +88,8 @@ def _of_entry(seeds: Seeds) -> _Project:
         names.add(first.card.path.rpartition("/")[2])
     tasks = {first.task} if first.task else set()
     metrics = {metric for member in seeds for metric in member.card.last}
-    return _Project([seeds], tasks, set(filter(None, names)), set(first.card.config), metrics)
+    methods, is_search = set(filter(None, names)), "optuna" in first.card.formats
+    return _Project([seeds], tasks, methods, set(first.card.config), metrics, is_search=is_search)
 
 
 def _name(project: _Project, depth: int) -> None:
@@ -105,6 +108,8 @@ def _name(project: _Project, depth: int) -> None:
 def _are_tied(one: _Project, other: _Project) -> bool:
     if one.tasks & other.tasks:
         return True
+    if one.is_search or other.is_search:
+        return False
     share_a_name = not one.methods.isdisjoint(other.methods)
     if one.tasks and other.tasks:
         unnamed = not (one.methods or other.methods)
@@ -116,6 +121,8 @@ def _are_tied(one: _Project, other: _Project) -> bool:
         return True
     if one.titled and other.titled:
         return False
+    if is_lone and one.is_one_run and other.is_one_run:
+        share_a_name = False  # all that they have below their folders is a tool's naming
     numbered_alike = re.sub(r"\d+", "", one.folder) == re.sub(r"\d+", "", other.folder)
     return share_a_name or numbered_alike or (one.is_choice and other.is_choice)
 

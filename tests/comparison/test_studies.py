@@ -146,3 +146,50 @@ def test_a_selection_is_ranked_anew_and_leaves_the_whole_alone():
     (part,) = select(whole, ["a/seed-0", "a/seed-2"]).entries
     assert (part.method, part.rank, part.count, part.score.mean) == ("a", 1, "2", 2)
     assert (whole.entry_of("a/seed-0").rank, whole.entry_of("a/seed-0").count) == (2, "3")
+
+
+@pytest.mark.parametrize(
+    ("runs", "methods"),
+    [
+        (
+            {f"q2_{m}_Hopper-v4_13-02-2022_14-2{n}-53": {} for n, m in enumerate(["rtg", "gae"])},
+            ["q2_gae", "q2_rtg"],
+        ),
+        (
+            {f"homework_five_question_{m}_small_batch": {} for m in ("cql", "dqn")},
+            ["cql", "dqn"],
+        ),
+        (
+            {
+                f"tuning_of_{m}_models/{m}_lr{r}/finetune.log": {}
+                for m in ("gru", "vit")
+                for r in "ab"
+            },
+            ["gru_lra", "gru_lrb", "vit_lra", "vit_lrb"],
+        ),
+        (
+            {"PPO_lr=0.1": {"lr": 0.1}, "PPO_lr=0.2": {"lr": 0.2}, "DQN": {"lr": 0.1}},
+            ["DQN", "PPO lr=0.1", "PPO lr=0.2"],
+        ),
+        ({"train": {"clip": None}, "train2": {"clip": 1}}, ["clip=1", "clip=none"]),
+    ],
+)
+def test_names_are_what_differs(runs, methods):
+    assert study_of([card(id, config=config) for id, config in runs.items()]).methods == methods
+
+
+def test_an_environment_in_lower_case_is_a_task():
+    cards = [card(f"{m}_{t}") for m in ("dqn", "ppo") for t in ("highway-fast-v0", "parking-v0")]
+    study = study_of(cards)
+    assert (study.tasks, study.methods) == (["highway-fast-v0", "parking-v0"], ["dqn", "ppo"])
+
+
+@pytest.mark.parametrize(("changes", "studies"), [(2, 1), (8, 2)])
+def test_two_runs_of_one_trainer_are_one_project_only_if_most_settings_agree(changes, studies):
+    usual = {f"setting_{letter}": 0 for letter in "abcdefghijklmnopqrst"}
+    changed = usual | dict.fromkeys(list(usual)[:changes], 1)
+    cards = [
+        card("speech/lightning_logs/version_0", config=usual, metric="val_loss"),
+        card("vision/lightning_logs/version_3", config=changed, metric="val_loss"),
+    ]
+    assert len(results_of(cards).studies) == studies
