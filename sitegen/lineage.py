@@ -9,10 +9,10 @@ from functools import cache, partial
 from sitegen.analysis.analyse import Analysis, analyse
 from sitegen.benchmarks import Place
 from sitegen.cached_runs import CachedRun
-from sitegen.discovery.run_paths import RunPaths
 from sitegen.model import Lineage, Stage
 from sitegen.privacy.paths import end_of
 from sitegen.readers.evaluations.saves import Save, is_hub_name, path_parts, split_save
+from sitegen.run_paths import RunPaths
 from sitegen.settings import Settings
 
 Link = tuple[CachedRun, Save]  # a run, and the checkpoint of it that another started from

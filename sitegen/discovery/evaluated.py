@@ -12,7 +12,6 @@ from pathlib import Path
 from sitegen.decode.placeholders import fill
 from sitegen.decode.text import Unreadable
 from sitegen.discovery.names import parts_of
-from sitegen.discovery.run_paths import RunPaths
 from sitegen.discovery.source import Source
 from sitegen.readers.common.tree import File
 from sitegen.readers.evaluations.saves import (
@@ -24,6 +23,7 @@ from sitegen.readers.evaluations.saves import (
     split_save,
 )
 from sitegen.readers.evaluations.tool import Tool
+from sitegen.run_paths import RunPaths
 
 _GENERAL = re.compile(
     r"(?<![a-z])(?:(?:lm[-_]?)?eval(?:uation)?|result|score|metric|benchmark|output|out)s?(?![a-z])",

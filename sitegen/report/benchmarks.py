@@ -23,6 +23,11 @@ class Shown:
     left_out: int
     plots: list[Plot]
 
+    @property
+    def has_errors(self) -> bool:
+        """Whether any score has a standard error."""
+        return any(error for _, cells in self.rows for _, error, _ in cells)
+
 
 def benchmark_sheets(analysis: Analysis) -> list[Shown]:
     """Returns the run's tables of benchmarks, the main one first."""

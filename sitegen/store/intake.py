@@ -6,11 +6,14 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from sitegen.benchmarks import without_benchmarks
 from sitegen.errors import SitegenError
 from sitegen.model import Revision, Run
 from sitegen.privacy.redact import redact
+from sitegen.run_paths import RunPaths
 from sitegen.settings import Settings
 from sitegen.store import record
+from sitegen.store.evaluations import evaluated_record, require_same_model, with_both_scores
 from sitegen.store.kept_points import rows_of
 from sitegen.store.media_files import holds_media, with_stored_media
 from sitegen.store.merge import (
@@ -49,6 +52,7 @@ class Intake:
         self._read = partial(masked_again, settings=settings)
         self.stored = {old.id: old for old in self.transaction.runs.values()}
         self.runs = {run.id: run for run in runs}
+        self.evaluations = self._set_evaluations_aside()
         self.heirs = find_heirs(self.stored, self.runs, self._read)
         self.inherited: dict[str, list[str]] = defaultdict(list)
         for old_id, heirs in self.heirs.items():
@@ -60,6 +64,19 @@ class Intake:
                 self.redirected[alias.lower()].append(old.id)
         self.twins = {old.digest: old.id for old in self.stored.values()}
 
+    def _set_evaluations_aside(self) -> dict[str, list[Run]]:
+        """Take out the new runs that only evaluate a record's checkpoints, by that record's id."""
+        paths = RunPaths((old.id.split("/"), old) for old in self.stored.values())
+        found = defaultdict(list)
+        for run_id in sorted(self.runs.keys() - self.stored.keys()) if self.stored else ():
+            run = self.runs[run_id].load()
+            with suppress(SitegenError):  # a damaged record is reported where it is needed
+                old = evaluated_record(run, paths, self._read)
+                if old and old.id not in self.runs:
+                    found[old.id].append(run)
+                    del self.runs[run_id]
+        return found
+
     def add_all(self) -> None:
         """Stage every run, or raise with the names of those that are in conflict."""
         conflicts = []
@@ -70,6 +87,19 @@ class Intake:
                 conflicts.append(f"{run.id} ({conflict})")
         if conflicts:
             raise SitegenError(_refusal(conflicts))
+        for old_id, evaluations in self.evaluations.items():
+            if self.outcome.actions.get(old_id) not in ("moved", "removed"):
+                self._add_evaluations(self.stored[old_id], evaluations)
+
+    def _add_evaluations(self, old: StoredRun, evaluations: list[Run]) -> None:
+        run = stored = self._read(old)
+        for new in evaluations:
+            known = {source.path.rpartition("/")[2] for source in run.sources}
+            sources = [one for one in new.sources if one.path.rpartition("/")[2] not in known]
+            run = with_both_scores(without_benchmarks(run), run, replace(new, sources=sources), {})
+        if old.digest and record.digest(run) != old.digest:
+            run.earlier = [*run.earlier, Revision(old.digest, _last_step(stored))]
+        stage(run, "updated", self.transaction, self.outcome)
 
     def _add(self, given: Loadable) -> None:
         run = given.load()
@@ -129,7 +159,9 @@ class Intake:
 
     def _is_same(self, old_id: str, run: Run) -> bool:
         try:
-            require_same_training(Overlap(self._read(self.stored[old_id]), run))
+            stored = self._read(self.stored[old_id])
+            require_same_model(stored, run)
+            require_same_training(Overlap(without_benchmarks(stored), without_benchmarks(run)))
         except (Conflict, SitegenError):
             return False
         return True
@@ -185,12 +217,14 @@ class Intake:
             merged = with_annotations(stored, run)
             revisions = run.earlier if side_files else revisions
         else:
-            overlap = Overlap(self._without_parts(stored, heirs[1:]), run)
+            left = self._without_parts(without_benchmarks(stored), heirs[1:])
+            overlap = Overlap(left, without_benchmarks(run))
             if given_id not in heirs:
+                require_same_model(stored, run)
                 require_same_training(overlap)
             if is_behind(overlap) and not files_gone(stored, run):
                 self.outcome.warnings.append(f"{run.id} stops before its record, which stays.")
-            merged = merge(overlap)
+            merged = with_both_scores(merge(overlap), stored, run, overlap.attempts)
         if given_id not in heirs[1:]:
             merged = with_stored_media(stored, run, merged)
         if merged.id == old.id != given_id:

@@ -14,7 +14,7 @@ from sitegen.decode.table import number
 from sitegen.model import Benchmark, Goal
 from sitegen.readers.api import Claim, Format
 from sitegen.readers.common.tree import File, Folder
-from sitegen.readers.evaluations.saves import lies_in_a_save
+from sitegen.readers.evaluations.saves import counted, lies_in_a_save
 
 Document = dict[str, Any]
 ERROR = "_stderr"
@@ -71,8 +71,9 @@ def by_content(recognises: Callable[[str, bytes], bool]) -> Callable[[File], boo
     """Returns a test of the files that another format would claim before they are recognised."""
 
     def accepts(file: File) -> bool:
-        at_risk = file.name.startswith("results") or lies_in_a_save(file.folder)
-        return at_risk and may_hold_scores(file.name) and recognises(file.name, file.lines())
+        name = file.name
+        at_risk = name.startswith("results") or bool(counted(name)) or lies_in_a_save(file.folder)
+        return at_risk and may_hold_scores(name) and recognises(name, file.lines())
 
     return accepts
 

@@ -1,0 +1,134 @@
+"""Which checkpoint a results file joins, and when it joins none."""
+
+import pytest
+from evaluation_helpers import LATER, RESULTS, analyses, harness, points, trained
+from readers_helpers import read_runs, write
+
+import sitegen
+
+EVAL_INFO = {"overall": {"pc_success": 50.0, "n_episodes": 10}}
+
+
+@pytest.fixture
+def project(tmp_path):
+    trained(tmp_path / "out/sft")
+    trained(tmp_path / "out/dpo", (0.6, 0.5, 0.4))
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("folder", "model"),
+    [
+        ("evals/x", "out/sft/checkpoint-20"),
+        ("evals/x", "./out/sft/checkpoint-20/"),
+        ("evals/x", "/scratch/jdoe/project/out/sft/checkpoint-20"),
+        ("evals/x", "/cluster/saves/sft/checkpoint-20"),
+        ("evals/x", "C:\\work\\out\\sft\\checkpoint-20"),
+        ("out/dpo/baseline", "../sft/checkpoint-20"),
+        ("out/sft/checkpoint-20", "."),
+        ("out/sft/checkpoint-20/eval/lab__base", "lab/base"),
+        ("out/sft/evals", "checkpoint-20"),
+        ("out/sft/evals", "/old/name/checkpoint-20"),
+        ("evals/step20", "out/sft"),
+    ],
+)
+def test_it_joins_by_its_model_or_its_place(project, folder, model):
+    runs = read_runs(write(project, {f"{folder}/{RESULTS}": harness(model, arc=0.5)}))
+    assert sorted(runs) == ["out/dpo", "out/sft"]
+    assert points(runs["out/sft"], "arc/acc") == {20: 0.5}
+    assert runs["out/sft"].formats == ["huggingface", "lm-eval"]
+    assert not runs["out/dpo"].benchmarks
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["evals/sft/checkpoint-20/eval_info.json", "evals/sft/000020/eval_info.json"],
+)
+def test_a_file_that_names_no_model_joins_by_its_path(project, path):
+    runs = read_runs(write(project, {path: EVAL_INFO}))
+    assert points(runs["out/sft"], "episodes/pc_success") == {20: 50}
+
+
+def test_a_files_name_may_give_the_run_the_task_and_the_step(project):
+    files = {"evals/sft_step20.json": {"acc": 0.5}, "evals/dpo_gsm8k_step30.json": {"acc": 0.6}}
+    runs = read_runs(write(project, files))
+    assert points(runs["out/sft"], "eval/acc") == {20: 0.5}
+    assert points(runs["out/dpo"], "gsm8k/acc") == {30: 0.6}
+
+
+@pytest.mark.parametrize(
+    ("folder", "model", "why"),
+    [
+        ("evals/x", "checkpoint-20", "It fits 2 runs alike."),
+        ("evals/x", "out/grpo/checkpoint-20", "is no checkpoint of a run here"),
+        ("evals/x", "lab/sft", "is no checkpoint of a run here"),
+        ("evals/x", "out/sft/checkpoint-999", "never got as far as checkpoint-999"),
+        ("out/sft/baseline", "lab/base", "is no checkpoint of a run here"),
+        ("out/sft/checkpoint-10/e", "out/sft/checkpoint-20", "names another checkpoint"),
+        ("out/sft/checkpoint-20/e", "out/dpo/checkpoint-20", "names another checkpoint"),
+    ],
+)
+def test_one_that_fits_none_or_several_stands_alone_and_says_why(project, folder, model, why):
+    runs = read_runs(write(project, {f"{folder}/{RESULTS}": harness(model, arc=0.5)}))
+    assert [run.id for run in runs.values() if run.benchmarks] == [folder]
+    assert why in runs[folder].problems[0].message
+
+
+def test_another_seeds_checkpoint_is_not_taken_for_this_ones(tmp_path):
+    trained(tmp_path / "seed1/sft")
+    files = {f"evals/{RESULTS}": harness("/x/seed2/sft/checkpoint-20", arc=0.5)}
+    assert not read_runs(write(tmp_path, files))["seed1/sft"].benchmarks
+
+
+def test_a_relative_path_starts_in_its_own_project(tmp_path):
+    for name, score in (("a", 0.1), ("b", 0.2)):
+        trained(tmp_path / name / "out", (score, 0.05, 0.01))
+        write(tmp_path, {f"{name}/evals/{RESULTS}": harness("out/checkpoint-20", arc=score)})
+    runs = read_runs(tmp_path)
+    assert {name: points(run, "arc/acc")[20] for name, run in runs.items()} == {
+        "a/out": 0.1,
+        "b/out": 0.2,
+    }
+
+
+def test_a_deleted_checkpoint_and_the_export_keep_their_scores(tmp_path):
+    trained(tmp_path / "out", checkpoints=[30])
+    files = {
+        "out/model.safetensors": "weights",
+        f"evals/a/{RESULTS}": harness("out/checkpoint-10", arc=0.1),
+        f"evals/b/{RESULTS}": harness("./out", arc=0.3),
+    }
+    (run,) = read_runs(write(tmp_path, files)).values()
+    assert points(run, "arc/acc") == {10: 0.1}
+    assert [(c.name, c.size is not None, c.values.get("arc/acc")) for c in run.checkpoints] == [
+        ("checkpoint-10", False, None),
+        ("checkpoint-30", True, None),
+        ("saved model", True, 0.3),
+    ]
+
+
+def test_results_without_a_log_are_one_run_a_model(tmp_path):
+    files = {
+        f"e/out__a__checkpoint-1/{RESULTS}": harness("out/a/checkpoint-1", arc=0.1),
+        f"e/out__a__checkpoint-2/{RESULTS}": harness("out/a/checkpoint-2", arc=0.2),
+        f"hub/{RESULTS}": harness("lab/small", arc=0.3),
+        f"hub/{LATER}": harness("lab/large", arc=0.4),
+    }
+    runs = read_runs(write(tmp_path, files))
+    assert sorted(runs) == ["e/out__a", "hub/large", "hub/small"]
+    assert points(runs["e/out__a"], "arc/acc") == {1: 0.1, 2: 0.2}
+    assert runs["hub/large"].summary["arc/acc"] == 0.4
+
+
+def test_results_join_a_run_below_another_runs_argument(project):
+    write(project, {f"evals/{RESULTS}": harness("out/sft/checkpoint-20", arc=0.5)})
+    runs = sitegen.load([project / "out", project / "evals"])
+    assert [(run.id, len(run.benchmarks)) for run in runs] == [("dpo", 0), ("sft", 1)]
+
+
+@pytest.mark.parametrize("left_out", ["out/sft", "evals"])
+def test_exclude_leaves_out_a_runs_evaluations_and_a_folders(project, left_out):
+    write(project, {f"evals/x/{RESULTS}": harness("out/sft/checkpoint-20", arc=0.5)})
+    found = analyses(project, exclude=(left_out,))
+    assert "out/dpo" in found
+    assert not any(one.benchmarks.columns for one in found.values())
