@@ -62,9 +62,12 @@ def layout(run: Run, curves: dict[str, Curve], headline: str | None) -> Layout:
     top, plots = None, []
     constants: dict[str, float] = {}
     for plot in _plots([curves[name] for name in own if name not in repeats]):
-        if headline in plot.metrics:
+        lone = all(
+            curves[name].step is None and len(curves[name].value) == 1 for name in plot.metrics
+        )
+        if headline in plot.metrics and not lone:
             top = plot
-        elif flat.issuperset(plot.metrics):
+        elif lone or flat.issuperset(plot.metrics):
             constants |= {name: float(run.series[name].value[0]) for name in plot.metrics}
         else:
             plots.append(plot)

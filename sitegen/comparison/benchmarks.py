@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sitegen.analysis.results import BenchmarkScore, Headline, ScoreHistory
+from sitegen.comparison.member import Member
 from sitegen.comparison.results import Study
-from sitegen.comparison.seed_groups import Member
 from sitegen.comparison.studies import find_studies
 
 QUANTITY = "benchmarks"

@@ -53,6 +53,9 @@ class ShownStudy:
         rules = sorted({entry.rule for entry in study.entries if entry.rule})
         score = f" The score is the {' or '.join(map(rule_phrase, rules))}." * bool(rules)
         names = listing(study.metrics).replace(" and ", " or ")
+        if study.entries[0].aside:
+            names = "each benchmark's main metric"
+            score = " The score is the last evaluated checkpoint's." if rules == ["last"] else score
         return f"{runs}, judged by {names} ({DIRECTION[study.goal]}).{score}"
 
     def score_table(self) -> Table:

@@ -13,7 +13,12 @@ from sitegen.privacy.redact import redact
 from sitegen.run_paths import RunPaths
 from sitegen.settings import Settings
 from sitegen.store import record
-from sitegen.store.evaluations import evaluated_record, require_same_model, with_both_scores
+from sitegen.store.evaluations import (
+    evaluated_record,
+    is_only_evaluated,
+    require_same_model,
+    with_both_scores,
+)
 from sitegen.store.kept_points import rows_of
 from sitegen.store.media_files import holds_media, with_stored_media
 from sitegen.store.merge import (
@@ -198,6 +203,9 @@ class Intake:
             (old,) = earlier
             # These files predate a renaming, or RUNS is a folder further down than last time.
             same_place = run.id in old.aliases or old.id.endswith(f"/{run.id}")
+            # Results that stood alone, as `evals/sft`, take the id of their training.
+            trained = run.benchmarks and not is_only_evaluated(run)
+            same_place = same_place and not (trained and is_only_evaluated(self._read(old)))
             if same_place and old.id not in run.labels.aliases:
                 run_id, path = old.id, None
                 names.append(run.id)

@@ -18,7 +18,7 @@ def test_benchmarks_are_tasks_and_standard_errors_decide_the_verdict(tmp_path):
         f"five/{RESULTS}": harness("lab/five", shots=5, arc=0.9),
     }
     rows = table(write(tmp_path, files)).fillna({"verdict": ""})
-    assert {(row.task, row.id): (row.score, row.verdict) for row in rows.itertuples()} == {
+    assert {(row.task, row.run): (row.score, row.verdict) for row in rows.itertuples()} == {
         ("arc (0-shot)", "large"): (0.6, ""),
         ("arc (0-shot)", "small"): (0.5, "worse"),
         ("arc (5-shot)", "five"): (0.9, ""),

@@ -50,7 +50,7 @@ def test_a_file_that_names_no_model_joins_by_its_path(project, path):
 
 
 def test_a_files_name_may_give_the_run_the_task_and_the_step(project):
-    files = {"evals/sft_step20.json": {"acc": 0.5}, "evals/dpo_gsm8k_step30.json": {"acc": 0.6}}
+    files = {"evals/sft_step20.json": {"acc": 0.5}, "evals/dpo/gsm8k_step30.json": {"acc": 0.6}}
     runs = read_runs(write(project, files))
     assert points(runs["out/sft"], "eval/acc") == {20: 0.5}
     assert points(runs["out/dpo"], "gsm8k/acc") == {30: 0.6}
@@ -122,7 +122,7 @@ def test_results_without_a_log_are_one_run_a_model(tmp_path):
 
 def test_results_join_a_run_below_another_runs_argument(project):
     write(project, {f"evals/{RESULTS}": harness("out/sft/checkpoint-20", arc=0.5)})
-    runs = sitegen.load([project / "out", project / "evals"])
+    runs = sitegen.load(project / "out", project / "evals")
     assert [(run.id, len(run.benchmarks)) for run in runs] == [("dpo", 0), ("sft", 1)]
 
 

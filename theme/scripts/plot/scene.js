@@ -155,6 +155,7 @@ function addRun(scene, trace, zoom) {
 /** Adds the band of a benchmark, whose series has `errors` by step. */
 function addErrors(scene, trace, { series, x, y, step }) {
   addBand(scene, trace, { x, y, interval: Array.from(step, (at) => series.errors[at]) });
+  scene.wholeBands = true; // that a curve moves less than its error is what there is to see
   scene.method.push("Band: one standard error of the evaluation.");
 }
 
@@ -242,7 +243,7 @@ function chooseScale(scene, wantsLog) {
   if (wantsLog && range?.[0] < 0) scene.notes.push("Linear scale: some values are negative.");
   // Two seeds give a band many times wider than the curves, which it must not flatten.
   const outer = extent([range ?? [], ...scene.bands.map(inView)]);
-  const slack = range && (range[1] - range[0]) / 3;
+  const slack = scene.wholeBands ? Infinity : range && (range[1] - range[0]) / 3;
   scene.y = padded(
     range && [Math.max(outer[0], range[0] - slack), Math.min(outer[1], range[1] + slack)],
     0.07,
