@@ -134,16 +134,14 @@ class Filing:
         return self._budget // (_STEPS_OF_SAMPLES * _COPIES["samples"])
 
     def _open(self, media: LoggedMedia) -> Prepared:
-        if isinstance(path := media.content, Path):
-            if media.kind == "samples" or os.path.getsize(path) <= LARGEST_FILE:
-                fill(path)
-            if media.kind == "samples":
-                return prepare_samples(read_rows(path, self._damaged[path]), self._table_bytes)
-            content = read_bytes(path, LARGEST_FILE)
-        else:
-            content = path()
+        source = media.content
+        is_file = isinstance(source, Path)
+        if is_file and (media.kind == "samples" or os.path.getsize(source) <= LARGEST_FILE):
+            fill(source)
         if media.kind == "samples":
-            return prepare_samples(content, self._table_bytes)
+            rows = read_rows(source, self._damaged[source]) if is_file else source()
+            return prepare_samples(rows, self._table_bytes)
+        content = read_bytes(source, LARGEST_FILE) if is_file else source()
         # W&B calls a GIF a video.
         is_video = media.kind == "video" and not content.startswith(b"GIF")
         return prepare_video(content) if is_video else prepare_picture(content)
