@@ -38,9 +38,9 @@ def against(ours: Cost, peer: str, theirs: Cost, target: float | None = None) ->
 class Benchmark:
     """The options of one call, and the steps that several parts take."""
 
-    def __init__(self, options: Namespace) -> None:
+    def __init__(self, options: Namespace, scratch: Path) -> None:
         self.options, self.work = options, options.work.resolve()
-        self.timer = Timer(self.work / "scratch", options.repeats, options.cpu)
+        self.timer = Timer(scratch, options.repeats, options.cpu)
         self.site = self.timer.scratch / "site"
         self.failures = 0
 

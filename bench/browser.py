@@ -106,8 +106,8 @@ def filter_and_sort(bench: Benchmark) -> None:
     """Filters and sorts the runs of the site that was built last."""
     with visiting(bench.timer) as visitor:
         for what, selector, text in (
-            ("filter by text", ".md-content [type=search]", "seed"),
-            ("filter by a setting", ".md-content [type=search]", "train_batch_size>8"),
+            ("filter by text", ".sg-overview [type=search]", "seed"),
+            ("filter by a setting", ".sg-overview [type=search]", "train_batch_size>8"),
             ("sort by score", ".sg-sort[data-key=score]", None),
             ("sort by name", ".sg-sort[data-key=run]", None),
         ):

@@ -59,13 +59,15 @@ def main() -> None:
     """Runs the parts that were asked for, and exits with 1 if a measurement failed."""
     options = parse_options()
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
-    bench = Benchmark(options)
-    for part in options.parts or PARTS:
-        print(f"\n# {part}", flush=True)
-        start = time.perf_counter()
-        with bench.going_on():
-            PARTS[part](bench)
-        print(f"({time.perf_counter() - start:.0f} s)")
+    options.work.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=options.work.resolve()) as scratch:
+        bench = Benchmark(options, Path(scratch))
+        for part in options.parts or PARTS:
+            print(f"\n# {part}", flush=True)
+            start = time.perf_counter()
+            with bench.going_on():
+                PARTS[part](bench)
+            print(f"({time.perf_counter() - start:.0f} s)")
     sys.exit(bench.failures > 0)
 
 
