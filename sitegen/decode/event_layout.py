@@ -35,16 +35,18 @@ class Number:
     varint: bool = False
 
     def read(self, rows: NDArray[np.uint8]) -> NDArray[Any]:
-        """This number in each row, a row being one event."""
+        """Returns a copy of this number in each row, a row being one event."""
         content = rows[:, self.at]
         if self.varint:
-            bits = np.zeros(len(rows), "<u8")
-            for index in range(content.shape[1]):
-                bits |= (content[:, index] & 0x7F).astype(np.uint64) << 7 * index
-            content = bits.view(np.uint8).reshape(-1, 8)[:, : _WIDTHS[self.kind]]
+            narrow = content.shape[1] <= 4  # half the width takes half the time
+            bits = np.zeros(len(rows), "<u4" if narrow else "<u8")
+            for byte in content.T[::-1]:
+                bits <<= 7
+                bits |= byte & 0x7F
+            content = bits.astype("<u8")[:, None].view(np.uint8)[:, : _WIDTHS[self.kind]]
         if self.kind == "bfloat16":
             return (content.view("<u2")[:, 0].astype(np.uint32) << 16).view(np.float32)
-        return content.view(self.kind)[:, 0]
+        return content.view(self.kind)[:, 0].copy()
 
 
 @dataclass(slots=True)

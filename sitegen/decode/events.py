@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ from sitegen.decode.tfrecord import HEADER_BYTES, Block, Offsets, Records, at_ev
 from sitegen.model import Floats
 
 Events = NDArray[np.uint8]  # one event a row, all of one length
+Bits = NDArray[np.uint8]  # as long as one event
 
 _KEPT_LAYOUT_BYTES = 2**24
 _KEPT_LAYOUTS_A_LENGTH = 8
@@ -28,7 +29,7 @@ _KEPT_LAYOUTS_A_LENGTH = 8
 
 @dataclass(slots=True)
 class Scalars:
-    """The points of one tag, in logged order. Tags may share one `step` array."""
+    """The points of one tag, in logged order. Tags may share their steps and times."""
 
     step: Floats
     wall_time: Floats
@@ -66,6 +67,15 @@ def read_events(path: Path) -> EventFile:
     return result
 
 
+class _Points(NamedTuple):
+    """Some points of one tag, in logged order."""
+
+    offset: Offsets
+    step: NDArray[Any]
+    wall_time: NDArray[Any]
+    value: NDArray[Any]
+
+
 class _Collector:
     """Gathers events by shape. Their offsets in the file restore the logged order at the end."""
 
@@ -73,7 +83,7 @@ class _Collector:
         self.malformed: list[int] = []
         self._layouts: dict[int, list[Layout]] = {}
         self._layout_bytes = 0
-        self._points: dict[bytes, list[Floats]] = {}  # rows: offset, step, wall time, value
+        self._points: dict[bytes, list[_Points]] = {}
         self._texts: dict[bytes, tuple[int, bytes]] = {}
         self._summaries = Summaries()
         self._hparams: dict[int, dict[str, Any]] = {}
@@ -87,12 +97,13 @@ class _Collector:
             offsets = starts + block.offset
             while len(events):
                 try:
-                    layout = self._layout_of(events[:1], length)
-                    fits = _fits(layout, events)
-                    if fits.all():
-                        self._add(layout, events, offsets)
+                    layout, varying = self._layout_of(events[:1], length), _varying_bits(events)
+                    if not (varying & np.frombuffer(layout.mask, np.uint8)).any():
+                        self._add(layout, events, offsets, varying)
                         break
-                    self._add(layout, events.compress(fits, axis=0), offsets[fits])
+                    fits = _fits(layout, events)
+                    fitting = events.compress(fits, axis=0)
+                    self._add(layout, fitting, offsets[fits], _varying_bits(fitting))
                     events, offsets = events.compress(~fits, axis=0), offsets[~fits]
                 except Malformed:
                     self.malformed.append(int(offsets[0]) - HEADER_BYTES)
@@ -109,7 +120,7 @@ class _Collector:
             self._layout_bytes += length
         return layout
 
-    def _add(self, layout: Layout, events: Events, offsets: Offsets) -> None:
+    def _add(self, layout: Layout, events: Events, offsets: Offsets, varying: Bits) -> None:
         if layout.wall_time and offsets[0] < self._first[0]:
             self._first = offsets[0], float(layout.wall_time.read(events[:1])[0])
         for tag, content in layout.texts:
@@ -131,21 +142,19 @@ class _Collector:
             for offset, step, time in zip(offsets.tolist(), steps, times, strict=True):
                 self._sessions[offset] = SessionStart(int(step), float(time))
         for tag, number in layout.scalars:
-            points = np.empty((4, len(events)))
-            points[0], points[1], points[2] = offsets + tag.start, steps, times
-            points[3] = number.read(events)
-            for name, part in _by_tag(events[:, tag], points):
+            points = _Points(offsets + tag.start, steps, times, number.read(events))
+            for name, part in _by_tag(events[:, tag], varying[tag], points):
                 self._points.setdefault(name, []).append(part)
         check_metric_count(len(self._points))
 
     def finish(self) -> EventFile:
         result = EventFile(started=self._first[1], summaries=self._summaries.in_logged_order())
-        steps: dict[int, Floats] = {}
-        for tag in sorted(self._points, key=lambda tag: min(p[0, 0] for p in self._points[tag])):
-            scalars = _in_logged_order(self._points.pop(tag))
-            same_length = steps.setdefault(len(scalars.step), scalars.step)
-            if np.array_equal(same_length, scalars.step):
-                scalars.step = same_length
+        clocks: dict[tuple[int, float, float], Floats] = {}
+        for tag in sorted(
+            self._points, key=lambda tag: min(p.offset[0] for p in self._points[tag])
+        ):
+            step, time, value = _in_logged_order(self._points.pop(tag))
+            scalars = Scalars(_shared(step, clocks), _shared(time, clocks), value)
             result.scalars[tag.decode(errors="replace")] = scalars
         for tag, (_, text) in sorted(self._texts.items()):
             result.texts[tag.decode(errors="replace")] = text.decode(errors="replace")
@@ -181,22 +190,36 @@ def _fits(layout: Layout, events: Events) -> NDArray[np.bool_]:
     return fits
 
 
-def _by_tag(tags: Events, points: Floats) -> Iterator[tuple[bytes, Floats]]:
-    first = tags[0].tobytes()
-    if tags.tobytes() == first * len(tags):
-        yield first, points
+def _varying_bits(events: Events) -> Bits:
+    """Returns the bits in which any two of the events differ."""
+    words = np.ascontiguousarray(events.view(np.uint64).T)
+    varying = np.bitwise_or.reduce(words, axis=1) ^ np.bitwise_and.reduce(words, axis=1)
+    return np.asarray(varying).view(np.uint8)
+
+
+def _by_tag(tags: Events, varying: Bits, points: _Points) -> Iterator[tuple[bytes, _Points]]:
+    if not varying.any():
+        yield tags[0].tobytes(), points
         return
-    letters = np.ascontiguousarray(tags.T)
-    letters = letters[(letters != letters[:, :1]).any(axis=1)]
+    letters = tags.T[varying != 0]
     order = np.lexsort(letters)
-    letters, points = letters.take(order, axis=1), points.take(order, axis=1)
+    letters, columns = letters.take(order, axis=1), [column.take(order) for column in points]
     for start, end in _runs((letters[:, 1:] != letters[:, :-1]).any(axis=0)):
-        yield tags[order[start]].tobytes(), points[:, start:end]
+        yield tags[order[start]].tobytes(), _Points(*(column[start:end] for column in columns))
 
 
-def _in_logged_order(parts: list[Floats]) -> Scalars:
-    parts.sort(key=lambda part: part[0, 0])
-    points = np.concatenate(parts, axis=1)
-    if any(a[0, -1] > b[0, 0] for a, b in pairwise(parts)):
-        points = points.take(np.argsort(points[0]), axis=1)
-    return Scalars(points[1].copy(), points[2].copy(), points[3].copy())
+def _in_logged_order(parts: list[_Points]) -> list[Floats]:
+    """Returns the steps, the times and the values."""
+    parts.sort(key=lambda part: part.offset[0])
+    offsets, *columns = zip(*parts, strict=True)
+    joined = [np.concatenate(column, dtype=np.float64) for column in columns]
+    if any(earlier[-1] > later[0] for earlier, later in pairwise(offsets)):
+        order = np.argsort(np.concatenate(offsets))
+        return [column.take(order) for column in joined]
+    return joined
+
+
+def _shared(clock: Floats, known: dict[tuple[int, float, float], Floats]) -> Floats:
+    """Returns an earlier array in place of this one, if it holds the same."""
+    alike = known.setdefault((len(clock), clock[0], clock[-1]), clock)
+    return alike if alike is clock or np.array_equal(alike, clock) else clock

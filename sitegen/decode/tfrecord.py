@@ -21,6 +21,13 @@ Offsets = NDArray[np.intp]
 _BLOCK_BYTES = 2 * limits.MEGABYTE
 _HEADER = struct.Struct("<QI")
 HEADER_BYTES = _HEADER.size
+_HEADER_FIELDS = np.dtype(
+    {
+        "names": ["length", "short", "checksum"],
+        "formats": ["<u8", "<u2", "<u4"],
+        "offsets": [0, 0, 8],
+    }
+)
 _FRAME_BYTES = HEADER_BYTES + 4
 _PADDING = 16  # lets a payload at the end of a block be read in whole 8-byte words
 _MASK_OFFSET = 0xA282EAD8
@@ -28,11 +35,15 @@ _SHORT = 2**16
 _WALL_TIME_KEY = 0x09
 # A text followed by its own CRC xor this word puts the CRC register back to its initial value.
 _RESET = 0x9BE09BAB
+_NEUTRAL_HEADER = np.void(_HEADER.pack(0, google_crc32c.value(bytes(8)) ^ _RESET))
 
 
 @dataclass(slots=True)
 class Block:
-    """Intact payloads, which lie in `data` at `starts`. `data` lies in the file at `offset`."""
+    """Intact payloads, which lie in `data` at `starts`. `data` lies in the file at `offset`.
+
+    The next block overwrites `data`.
+    """
 
     data: NDArray[np.uint8]
     offset: int
@@ -57,9 +68,12 @@ class Records:
 
     def __iter__(self) -> Iterator[Block]:
         offset, wanted = 0, _BLOCK_BYTES
+        room = np.empty(0, np.uint8)  # reused, since fresh memory costs as much as reading into it
         while offset < self._size:
             self._file.seek(offset)
-            data = np.empty(min(wanted, self._size - offset) + _PADDING, np.uint8)
+            size = min(wanted, self._size - offset) + _PADDING
+            room = room if size <= len(room) else np.empty(size, np.uint8)
+            data = room[:size]
             filled = self._file.readinto(data[:-_PADDING])  # type: ignore[attr-defined]
             if filled < len(data) - _PADDING:
                 self._size = offset + filled
@@ -106,10 +120,10 @@ class Records:
         lengths = words[headers].astype(np.intp)
         starts = headers + HEADER_BYTES
         ends = starts + lengths
-        for place in (headers + 8, ends):
-            rotated = words[place] - np.uint32(_MASK_OFFSET)
-            words[place] = (rotated << 15 | rotated >> 17) ^ np.uint32(_RESET)
-        if google_crc32c.value(data[headers[0] : ends[-1] + 4].tobytes()):
+        at_every_byte(data, f"V{HEADER_BYTES}")[headers] = _NEUTRAL_HEADER  # they are checked
+        rotated = words[ends] - np.uint32(_MASK_OFFSET)
+        words[ends] = (rotated << 15 | rotated >> 17) ^ np.uint32(_RESET)
+        if google_crc32c.value(data[headers[0] : ends[-1] + 4]):
             spans = zip(starts.tolist(), ends.tolist(), strict=True)
             intact = np.array(
                 [not google_crc32c.value(data[a : b + 4].tobytes()) for a, b in spans]
@@ -121,16 +135,13 @@ class Records:
 
 def _short_records(data: NDArray[np.uint8], filled: int) -> tuple[Offsets, Offsets]:
     """Every place that looks like the header of a short event, and where that record ends."""
-    count = max(filled - HEADER_BYTES, 0)
-    likely = data[HEADER_BYTES : HEADER_BYTES + count] == _WALL_TIME_KEY
-    likely &= data[7 : 7 + count] == 0
-    starts = np.flatnonzero(likely)
-    lengths = at_every_byte(data, "<u8")[starts]
-    short = (lengths & (_SHORT - 1)).astype(np.intp)
-    ends = starts + short + _FRAME_BYTES
-    checksums = at_every_byte(data, "<u4")[starts + 8]
-    valid = (lengths < _SHORT) & (checksums == _length_checksums()[short]) & (ends <= filled)
-    return starts[valid], ends[valid]
+    starts = np.flatnonzero(data[HEADER_BYTES:filled] == _WALL_TIME_KEY)
+    starts = starts[data.take(starts + 7) == 0]
+    headers = at_every_byte(data, f"V{HEADER_BYTES}")[starts].view(_HEADER_FIELDS)
+    ends = starts + headers["short"] + _FRAME_BYTES
+    valid = headers["checksum"] == _length_checksums().take(headers["short"])
+    valid &= (headers["length"] < _SHORT) & (ends <= filled)
+    return (starts, ends) if valid.all() else (starts[valid], ends[valid])
 
 
 @cache
