@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -101,17 +103,20 @@ def filled(series: Series, column: str, rows: slice | Array = slice(None)) -> Ar
 
 def read_points(path: Path | BinaryIO) -> dict[str, Series]:
     """Read each metric's points. Raises ValueError or OSError if the file holds none."""
-    parts: dict[str, list[dict[str, Array]]] = {}
+    series: dict[str, dict[str, Array]] = {}
+    known: dict[tuple[str, int, bytes], Array] = {}
     try:
         with pq.ParquetFile(path, read_dictionary=["metric"]) as file:
             if file.schema_arrow.types != _SCHEMA.types or file.schema_arrow.names != _SCHEMA.names:
                 raise ValueError("its columns are not those of a record")
-            for batch in file.iter_batches(_GROUP_ROWS, use_threads=False):
-                for name, columns in _split_by_metric(batch):
-                    parts.setdefault(name, []).append(columns)
+            batches = file.iter_batches(_GROUP_ROWS, use_threads=False)
+            pieces = (piece for batch in batches for piece in _split_by_metric(batch))
+            for name, own in groupby(pieces, key=itemgetter(0)):
+                parts = [series[name]] if name in series else []
+                series[name] = _join([*parts, *(columns for _, columns in own)], known)
     except (pa.ArrowException, IndexError, KeyError) as error:
         raise ValueError(str(error)) from error
-    return {name: _join(parts.pop(name)) for name in list(parts)}
+    return {name: _as_series(columns) for name, columns in series.items()}
 
 
 def _split_by_metric(batch: Any) -> Iterator[tuple[str, dict[str, Array]]]:
@@ -123,12 +128,22 @@ def _split_by_metric(batch: Any) -> Iterator[tuple[str, dict[str, Array]]]:
         yield names[indices[start]], {name: array[start:stop] for name, array in columns.items()}
 
 
-def _join(parts: list[dict[str, Array]]) -> Series:
-    columns: dict[str, Any] = {
-        name: np.concatenate([part[name] for part in parts]) if parts[1:] else parts[0][name]
-        for name in COLUMNS
-    }
-    columns["step"] = columns["step"].astype(np.float64, copy=False)
+def _join(
+    parts: list[dict[str, Array]], known: dict[tuple[str, int, bytes], Array]
+) -> dict[str, Array]:
+    """Joins one metric's columns. Each clock is a `known` array, where one holds the same."""
+    columns = {}
+    for name in COLUMNS:
+        kind = np.float64 if name == "step" else parts[0][name].dtype
+        joined = columns[name] = np.concatenate([part[name] for part in parts], dtype=kind)
+        if name != "value":
+            alike = known.setdefault((name, len(joined), joined[-1:].tobytes()), joined)
+            if alike is not joined and alike.tobytes() == joined.tobytes():
+                columns[name] = alike
+    return columns
+
+
+def _as_series(columns: dict[str, Any]) -> Series:
     for name in ("step", "epoch", "time"):
         if math.isnan(columns[name][0]) and np.isnan(columns[name]).all():
             columns[name] = None
