@@ -9,10 +9,11 @@ from array import array
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
-from itertools import accumulate, count
+from itertools import accumulate, count, islice
 from typing import BinaryIO
 
 import numpy as np
@@ -25,6 +26,9 @@ from sitegen.decode.text import as_utf8, clean_console, is_utf16
 from sitegen.model import Floats
 
 _BLOCK = limits.MEGABYTE // 2  # its working arrays fit the processor's cache
+_BLOCKS_AT_ONCE = 8
+_THREADS = 2
+_PIECE_LINES = 8192
 _TAIL = 200_000
 _HALF_A_NUMBER = re.compile(rb"(?:(?<![\d.])\d+\.|\d[eE][-+]?|[:= ]-)$")
 
@@ -40,6 +44,11 @@ class Shape:
         """How many numbers stand before this place in the text."""
         return self.text.count("0", 0, offset)
 
+    def pieces(self) -> Iterator["Shape"]:
+        """Yields the lines in parts so small that their numbers fit the processor's cache."""
+        for first in range(0, len(self.lines), _PIECE_LINES):
+            yield Shape(self.text, self.lines[first : first + _PIECE_LINES])
+
 
 class Console:
     """The lines of console output as `clean_console` gives them, but for a half-written last."""
@@ -54,8 +63,7 @@ class Console:
         self._latest: tuple[int, list[bytes]] = -1, []
         known: dict[bytes, int] = defaultdict(count().__next__)
         shape_of, numbers, block = array("i"), bytearray(), b""
-        for block in _blocks(stream):
-            shaped, values = split_numbers(clean_console(block))
+        for block, (shaped, values) in _split_blocks(stream):
             shapes = shaped.removesuffix(b"\n").split(b"\n")
             shape_of.extend(map(known.__getitem__, shapes))
             numbers += values.data
@@ -125,6 +133,19 @@ class Console:
             return False
         stops_short = any(shape.startswith(last) for shape in self._shapes[:-1])
         return stops_short or bool(_HALF_A_NUMBER.search(block[-40:]))
+
+
+def _split_blocks(stream: BinaryIO) -> Iterator[tuple[bytes, tuple[bytes, Floats]]]:
+    """Yields each block with its shape and numbers. NumPy finds those of several side by side."""
+
+    def split(block: bytes) -> tuple[bytes, tuple[bytes, Floats]]:
+        return block, split_numbers(clean_console(block))
+
+    blocks = _blocks(stream)
+    yield from map(split, islice(blocks, _BLOCKS_AT_ONCE))  # most logs end before threads pay
+    with ThreadPoolExecutor(_THREADS) as pool:
+        while some := list(islice(blocks, _BLOCKS_AT_ONCE)):
+            yield from pool.map(split, some)
 
 
 def _blocks(stream: BinaryIO) -> Iterator[bytes]:

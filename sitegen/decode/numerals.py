@@ -9,31 +9,34 @@ Bytes = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
 
 _MARGIN = b"\n" * 3  # lets every byte look at its neighbours
+_NOT_UTF8 = 0xFF
+_EVERY_OTHER_BIT = b"\x55"
 _ENDS_WORD = np.array([chr(code).isalnum() or chr(code) in "_-)]" for code in range(128)] * 2)
 _ENDS_WORD[128:] = False
 
 
 def split_numbers(text: bytes) -> tuple[bytes, Floats]:
-    """The text's shape, in which each number is `0` and padding is two spaces, and the numbers."""
-    codes, inside, starts, ends = _find(text)
+    """Returns the shape of UTF-8 text, and its numbers.
+
+    In the shape, each number is `0` and padding is two spaces.
+    """
+    codes, dropped, edges = _find(text)
     spaces = codes == ord(" ")
-    dropped = inside.copy()
     dropped[2:] |= spaces[2:] & spaces[1:-1] & spaces[:-2]
-    dropped[starts] = False
-    shape = codes.copy()
-    shape[starts] = ord("0")
-    kept = np.compress(~dropped, shape)[len(_MARGIN) : -len(_MARGIN)]
-    return kept.tobytes(), _convert(np.compress(inside, codes), ends - starts)
+    shape = codes | dropped.view(np.uint8) * np.uint8(_NOT_UTF8)
+    shape[edges[::2]] = ord("0")
+    kept = shape[len(_MARGIN) : -len(_MARGIN)].tobytes().translate(None, bytes([_NOT_UTF8]))
+    return kept, _convert(codes, edges)
 
 
 def numerals(text: bytes) -> list[str]:
-    """The numbers that `split_numbers` finds, as they are written."""
-    codes, _, starts, ends = _find(text)
-    return [codes[start:end].tobytes().decode() for start, end in zip(starts, ends, strict=True)]
+    """Returns the numbers that `split_numbers` finds, as they are written."""
+    codes, _, edges = _find(text)
+    return [codes[start:end].tobytes().decode() for start, end in edges.reshape(-1, 2)]
 
 
-def _find(text: bytes) -> tuple[Bytes, Mask, NDArray[np.intp], NDArray[np.intp]]:
-    """The bytes, which of them belong to a number, and where each number starts and ends."""
+def _find(text: bytes) -> tuple[Bytes, Mask, NDArray[np.intp]]:
+    """Returns the bytes, which of them belong to a number, and each number's start and end."""
     codes = np.frombuffer(_MARGIN + text + _MARGIN, np.uint8)
     digit = codes - np.uint8(ord("0")) < 10
     inside = digit.copy()
@@ -60,16 +63,19 @@ def _find(text: bytes) -> tuple[Bytes, Mask, NDArray[np.intp], NDArray[np.intp]]
     if len(extra):
         inside[extra] = False
         edges = np.flatnonzero(inside[1:] != inside[:-1]) + 1
-    return codes, inside, edges[::2], edges[1::2]
+    return codes, inside, edges
 
 
-def _convert(digits: Bytes, lengths: NDArray[np.intp]) -> Floats:
-    """Arrow's buffers are used directly, because its conversion to NumPy imports pandas."""
-    if not len(lengths):
+def _convert(codes: Bytes, edges: NDArray[np.intp]) -> Floats:
+    """Has Arrow parse the numbers where they lie, as strings with a null between each two.
+
+    Its buffers are used directly, because its conversion to NumPy imports pandas.
+    """
+    if not len(edges):
         return np.empty(0)
     import pyarrow as pa
 
-    offsets = np.zeros(len(lengths) + 1, np.int32)
-    np.cumsum(lengths, out=offsets[1:])
-    texts = pa.StringArray.from_buffers(len(lengths), pa.py_buffer(offsets), pa.py_buffer(digits))
-    return np.frombuffer(texts.cast(pa.float64()).buffers()[1], np.float64, len(lengths))
+    count = len(edges) - 1
+    buffers = edges.astype(np.int64, copy=False), codes, _EVERY_OTHER_BIT * (count // 8 + 1)
+    texts = pa.LargeStringArray.from_buffers(count, *map(pa.py_buffer, buffers))
+    return np.frombuffer(texts.cast(pa.float64()).buffers()[1], np.float64, count)[::2].copy()

@@ -61,26 +61,34 @@ def is_console(head: bytes) -> bool:
 def read_console_log(
     output: BinaryIO, files: Files, name: str, settings: dict[str, Any] | None = None
 ) -> list[Part]:
-    """One part a launch. `settings` stand in for a log whose beginning is lost."""
+    """Returns one part a launch. `settings` stand in for a log whose beginning is lost."""
+    launches, crash = _read_launches(output)
+    parts = [_part(launch, files, name, settings or {}) for launch in launches]
+    if crash:
+        reached = parts[-1].end or crash
+        parts[-1].end = replace(crash, step=reached.step, unit=reached.unit)
+    return parts
+
+
+def _read_launches(output: BinaryIO) -> tuple[list[_Launch], End | None]:
+    """Returns the launches, and the crash that ended the last one."""
     console = Console(output)
     if any(console.shapes(lambda shape, _: shape.count(b"INFO 0-0-0") > 1)):  # line ends are lost
         output.seek(0)
         console = Console.of(as_utf8(output.read()).replace(b"INFO ", b"\nINFO "))
     progress, messages = read_progress(console), _messages(console)
     lines = [line for line, _ in messages]
-    parts = []
+    launches = []
     for first, end in pairwise([*_launch_starts(progress, messages), len(console)]):
         own = messages[slice(*np.searchsorted(lines, [first, end]))]
         opening = _MESSAGE.search(console.text(first))
         launch = _Launch(progress.between(first, end), wall_clock(opening[1]) if opening else None)
         for line, message in own:
             _add(launch, message, line, console)
-        parts.append(_part(launch, files, name, settings or {}))
+        launches.append(launch)
     last = max([*lines[-1:], *progress.line[-1:].tolist()], default=0)
-    if parts and not launch.ended and (crash := crash_in(console.between(last, len(console)))):
-        reached = parts[-1].end or crash
-        parts[-1].end = replace(crash, step=reached.step, unit=reached.unit)
-    return parts
+    unfinished = launches and not launches[-1].ended
+    return launches, crash_in(console.between(last, len(console))) if unfinished else None
 
 
 def _messages(console: Console) -> list[_Message]:

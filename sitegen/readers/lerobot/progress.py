@@ -60,7 +60,7 @@ def read_progress(console: Console) -> Progress:
     printed, scale = np.empty((2, len(line)))
     values: dict[str, Floats] = defaultdict(lambda: np.empty(len(line)))
     filled: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(line), np.bool_))
-    for shape, match in found:
+    for shape, match in ((piece, match) for whole, match in found for piece in whole.pieces()):
         rows = np.searchsorted(line, shape.lines)
         label = console.numbers(shape.lines, shape.position_of(match.start(2)))
         scale[rows] = _SCALES[match[3]]
