@@ -11,6 +11,7 @@ from sitegen.discovery.walk import Skipped
 from sitegen.readers.api import Claim, Format, Refusal
 from sitegen.readers.common.table_sniffing import mentions_axis
 from sitegen.readers.common.tree import PEEK_BYTES, File, Folder, name_matcher
+from sitegen.readers.printed.errors import errors_of
 
 _TEXT_NAME = re.compile(
     r"[^.]*|.*?\.(?:jsonl?|ndjson|csv|tsv|dat|bak"
@@ -28,6 +29,7 @@ _MAY_BE_A_LOG = re.compile(r"train|out|job|run|exp|seed|trial", re.IGNORECASE)
 _AS_SHAPE = bytes.maketrans(b"123456789,;:|\t", b"000000000.....")
 _JSON_START = re.compile(rb'\{\s*"')
 _JSON_MARK = re.compile(rb'": ?\[?\s*-?\d')
+_JSON_SIGN = re.compile(rb'"(?:lr|t_start|results|config_general|eval)"')
 _OPENING_BYTES, _SHORT_TEXT = 256, 2048
 _WILDCARD = re.compile(r"[*?]|\[.*?\]")
 _SERIAL_NUMBER = re.compile(r"[a-f]*+\d[0-9a-f]*")
@@ -127,7 +129,8 @@ def claim_by_content(
                 found = (_recognise(name, one, tests, log_name) for one in _windows(file, log_name))
                 kind = next(filter(None, found), None)
             if kind:
-                yield kind, Claim(folder, take([file]), key=name)
+                errors = [File(folder, errors_of(name))] if kind.name == "printed" else []
+                yield kind, Claim(folder, take([file, *errors]), key=name)
                 misses.subtract(dict.fromkeys(likenesses, 10 * _DATA_SET_MISSES))
                 continue
             for likeness in likenesses:
@@ -167,5 +170,5 @@ def _may_hold_points(head: bytes) -> bool:
     if b"\0" in start:
         return True
     if _JSON_START.search(start) and _JSON_MARK.search(head):
-        return mentions_axis(head) or b'"lr"' in head or b'"t_start"' in start
+        return mentions_axis(head) or bool(_JSON_SIGN.search(head))
     return head.translate(_AS_SHAPE).count(b"0.0") >= (2 if len(head) < _SHORT_TEXT else 6)

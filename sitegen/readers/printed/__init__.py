@@ -10,6 +10,7 @@ from sitegen.decode.text import Unreadable, opened_within, read_console
 from sitegen.readers.api import Files, Format, Part, Points, Precision
 from sitegen.readers.common.crash import crash_in
 from sitegen.readers.common.logged import table_series
+from sitegen.readers.printed.errors import errors_of, with_errors
 from sitegen.readers.printed.general import read_printed
 from sitegen.readers.printed.trainers import DIALECTS
 from sitegen.readers.printed.words import is_measurement, is_result
@@ -37,6 +38,7 @@ _OTHER_KIND = re.compile(
 )
 _SHORT = 4_096
 _JSON = re.compile(rb'\s*(?:\[\s*)?\{\s*"')
+_NO_JSON = re.compile(rb"\n\[?\w")  # a log may open with its settings as JSON
 
 
 def looks_like_log(chunk: bytes) -> bool:
@@ -50,7 +52,8 @@ def looks_like_log(chunk: bytes) -> bool:
 
 
 def _recognises(name: str, chunk: bytes) -> bool:
-    if _OTHER_KIND.fullmatch(name) or _JSON.match(chunk) or not looks_like_log(chunk):
+    is_json = _JSON.match(chunk) and not _NO_JSON.search(chunk)
+    if _OTHER_KIND.fullmatch(name) or is_json or not looks_like_log(chunk):
         return False
     try:
         return any(map(is_training, read_printed(Console.of(_telling_lines(chunk)), [])))
@@ -96,14 +99,17 @@ def _is_learning_curve(name: str, points: Points) -> bool:
 
 
 def _read(files: Files) -> Iterator[Part]:
-    for name in files.names:
+    for name in (name for name in files.names if name not in map(errors_of, files.names)):
         with files.reading(name) as path:
             notes: list[str] = []
             if pattern := files.line_patterns.get(name):
                 parts = [_read_by_pattern(read_console(path), pattern)]
             else:
                 with opened_within(path) as stream:
-                    parts = read_printed(Console(stream), notes)
+                    parts = read_printed(Console(stream), notes, settings=True)
+            if parts and errors_of(name) in files.names:
+                with files.reading(errors_of(name)) as errors:
+                    parts = with_errors(parts, path, errors)
             for note in notes:
                 files.problem(name, note, "note")
             for part in parts:
@@ -121,6 +127,7 @@ def _read_by_pattern(text: str, pattern: str) -> Part:
 FORMAT = Format(
     name="printed",
     priority=100,
+    version=2,
     title="Printed log",
     reads="any console output with a step or an epoch and named numbers: your own script's, the "
     "Trainer's, Keras', verl's, nanoGPT's and [more](printed-logs.md)",

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from sitegen.model import End, Floats, Plan, Unit
-from sitegen.readers.api import end_by_plan
+from sitegen.readers.api import Part, end_by_plan
 from sitegen.readers.common.crash import crash_in
 from sitegen.readers.printed.rows import Group, timeline
 
@@ -19,6 +19,7 @@ _DONE = re.compile(
     r"|training (?:is |has )?(?:finished|completed?|done)(?:[.!]*$| in | successfully)",
     re.IGNORECASE | re.MULTILINE,
 )
+_EPOCHS = re.compile(r"(?:.*\.)?(?:(?:n|num|max|total)[_ ]?(?:train_)?)?epochs?", re.IGNORECASE)
 
 
 def plan_and_end(groups: Sequence[Group], unit: Unit, after: str) -> tuple[Plan | None, End]:
@@ -32,6 +33,18 @@ def plan_and_end(groups: Sequence[Group], unit: Unit, after: str) -> tuple[Plan 
         return plan, replace(end, status="finished", evidence="Its log says that training is done.")
     crash = crash_in(after)
     return plan, replace(crash, step=end.step, unit=end.unit) if crash else end
+
+
+def end_by_settings(part: Part) -> None:
+    """Reaching the epochs that the settings name proves an end. Stopping short proves nothing."""
+    planned = [value for key, value in part.config.items() if _EPOCHS.fullmatch(key)]
+    epochs = [p.step for p in part.series.values() if p.unit == "epoch" and p.step is not None]
+    if part.plan or len(planned) != 1 or not epochs or (part.end and part.end.status != "unknown"):
+        return
+    reached = max(own[-1] + (own.min() == 0) for own in epochs)
+    if reached == planned[0]:
+        part.plan = Plan(int(reached), "epoch")
+        part.end = end_by_plan(int(reached), part.plan, "epoch")
 
 
 def _by_counters(groups: Sequence[Group], unit: Unit) -> tuple[Plan | None, End]:

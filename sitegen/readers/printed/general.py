@@ -10,10 +10,11 @@ from sitegen.decode.console import Console
 from sitegen.model import Unit
 from sitegen.readers.api import Part, Precision
 from sitegen.readers.printed.bars import settle_bars
-from sitegen.readers.printed.ending import plan_and_end
+from sitegen.readers.printed.ending import end_by_settings, plan_and_end
 from sitegen.readers.printed.placing import place
-from sitegen.readers.printed.rows import Group, read_groups
+from sitegen.readers.printed.rows import Group, read_groups, timeline
 from sitegen.readers.printed.series import as_series, name_series
+from sitegen.readers.printed.settings import settings_in
 from sitegen.readers.printed.trainer_rows import is_trainer_row, trainer_parts
 from sitegen.readers.printed.trainers import name_trainer
 from sitegen.readers.printed.trainings import between, fresh_starts, without_copies
@@ -22,40 +23,55 @@ from sitegen.readers.printed.words import is_result
 _YEAR_1973 = 94_694_400  # an earlier time was printed with no year
 
 
-def read_printed(console: Console, notes: list[str]) -> list[Part]:
+def read_printed(console: Console, notes: list[str], *, settings: bool = False) -> list[Part]:
     """One part for each training in the output. Sentences on how it was read go to `notes`."""
     groups = read_groups(console)
     rows = set(filter(is_trainer_row, groups))
-    parts = trainer_parts(groups, console) if rows else []
+    parts = trainer_parts(groups, console) if rows else {}
     if not any("loss" in group.values for group in rows):
         own = _trainings([group for group in groups if group not in rows], console, notes)
         if own and parts:  # a script prints its own losses, and leaves the rest to the Trainer
-            own[-1].series |= {name: replace(p, row=None) for name, p in parts[-1].series.items()}
-            own[-1].summary |= parts[-1].summary
-            own[-1].end = parts[-1].end or own[-1].end
+            script, trainer = [*own][-1], [*parts][-1]
+            script.series |= {name: replace(p, row=None) for name, p in trainer.series.items()}
+            script.summary |= trainer.summary
+            script.end = trainer.end or script.end
         parts = own or parts
-    _share_axes(parts)
-    return parts
+    _share_axes([*parts])
+    if settings:
+        _add_settings(parts, console)
+    return [*parts]
 
 
-def _trainings(groups: list[Group], console: Console, notes: list[str]) -> list[Part]:
+def _add_settings(parts: dict[Part, range], console: Console) -> None:
+    """A training's settings stand between the figures of the one before and its own."""
+    before = -1
+    for part, lines in parts.items():
+        part.config = settings_in(console.between(before, lines[0])) | part.config
+        end_by_settings(part)
+        before = lines[-1]
+
+
+def _trainings(groups: list[Group], console: Console, notes: list[str]) -> dict[Part, range]:
+    """Each training, with the lines from its first figures to its last."""
     placed, results = place(settle_bars(groups), notes)
     if not any(group.values for group in placed):
-        return []
+        return {}
     for group in placed:
         group.has_no_axis = group.is_crowded and without_copies(group).is_crowded
     starts, unit = fresh_starts(placed), _unit(placed)
-    parts = []
+    parts: dict[Part, range] = {}
     for first, end in pairwise([0, *starts, len(console)]):
         own = list(map(without_copies, between(placed, first, end)))
         if any(group.values for group in own):
-            parts.append(_part(own, between(results, first, end), unit, console, end))
-            parts[-1].begins = "fresh" if len(parts) > 1 else None
+            part = _part(own, between(results, first, end), unit, console, end)
+            part.begins = "fresh" if parts else None
+            (line,) = timeline([group for group in own if group.has_result] or own)
+            parts[part] = range(line[0], line[-1] + 1)
     if any(group.bar == "drawn" and "loss" in group.values for group in groups):
         for part in parts:
             part.trainer = "Keras"
-    name_trainer(parts)
-    _set_clock(parts)
+    name_trainer([*parts])
+    _set_clock([*parts])
     return parts
 
 

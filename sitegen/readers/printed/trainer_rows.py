@@ -26,11 +26,11 @@ def is_trainer_row(group: Group) -> bool:
     return group.is_dict and group.epoch is not None and not _OWN_NAMES.isdisjoint(group.values)
 
 
-def trainer_parts(groups: Sequence[Group], console: Console) -> list[Part]:
-    """One part for each launch, with steps where the progress bars give them."""
+def trainer_parts(groups: Sequence[Group], console: Console) -> dict[Part, range]:
+    """Each launch, with steps where the progress bars give them, and the lines of its rows."""
     rows = [group for group in groups if group.is_dict and group.epoch is not None]
     bars = [group for group in groups if group.bar == "tqdm" and group.heading in _BAR_TITLES]
-    parts = []
+    parts = {}
     for first, end in pairwise([0, *_launches(rows), len(console)]):
         own = [without_copies(group) for group in between(rows, first, end)]
         line, epoch, step, planned = timeline(own, "epoch", "step", "steps")
@@ -38,12 +38,13 @@ def trainer_parts(groups: Sequence[Group], console: Console) -> list[Part]:
         if np.isnan(step).all():
             is_training = np.isin(line, timeline([g for g in own if "loss" in g.values])[0])
             step, total = steps_by_bars(line, epoch, is_training, between(bars, first, end))
-        parts.append(_part(_table(own, line, epoch, step), total))
-        if not (parts[-1].end and parts[-1].end.status == "finished"):
-            parts[-1].end = _end(parts[-1], step, crash_in(console.between(int(line[-1]), end)))
+        part = _part(_table(own, line, epoch, step), total)
+        parts[part] = range(line[0], line[-1] + 1)
+        if not (part.end and part.end.status == "finished"):
+            part.end = _end(part, step, crash_in(console.between(int(line[-1]), end)))
     if any(group.step_word.endswith("max_steps") for group in rows):
-        parts[0].trainer = "ms-swift"
-    name_trainer(parts)
+        next(iter(parts)).trainer = "ms-swift"
+    name_trainer([*parts])
     return parts
 
 
