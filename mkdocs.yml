@@ -34,7 +34,8 @@ nav:
       - Your job:
           - A paper's benchmark: studies.md
           - Choosing a checkpoint: checkpoints.md
-          - Papers and pull requests: citing.md
+          - Tables, figures and citations: citing.md
+          - Pull requests: pull-requests.md
           - Publishing: publishing.md
           - Archiving: archiving.md
       - What is read:
