@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from sitegen.decode.sqlite import JOURNALS
 from sitegen.discovery import records
 from sitegen.discovery.annotations import Annotations
 from sitegen.discovery.beside import Beside, files_beside
@@ -137,6 +138,8 @@ def _source(
         [_relative(file, folder) for file in files]
         for files in (beside.settings, beside.results, beside.weights)
     )
+    if not folder.name and run.key:  # a database that is given alone grows in a journal beside it
+        source.watched += [run.key + ending for ending in JOURNALS]
     guests = sorted(run.everyone()[1:], key=lambda find: in_order("/".join(find.path)))
     for find in (run, *guests):
         names = make_id(prefix + find.path, settings), "/".join(prefix + find.path)

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -123,7 +123,7 @@ def _by_name(
 
 def _by_losses(sources: Sequence[Source], tracked: list[_Tracked]) -> Iterator[_Pair]:
     """The Trainer's folder names no run, and is often used again, so its losses decide."""
-    by_sign: dict[_Loss | str, list[int]] = defaultdict(list)
+    by_sign: dict[Hashable, list[int]] = defaultdict(list)
     for turn, one in enumerate(tracked):
         if trainer_of(one.training.config) == "huggingface":
             for sign in (*one.losses, *_parts(one.training.output)[-1:]):

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from readers_helpers import FIXTURES, curve, only_run, read_runs, write
 
+from sitegen.discovery.discover import discover
 from sitegen.pipeline import collect
 from sitegen.settings import Settings
 
@@ -162,6 +163,17 @@ def test_a_live_database_is_read_without_a_trace(root):
         before = {path: path.read_bytes() for path in root.glob("trackio/script*")}
         assert curve(read_runs(root / "trackio")[f"script.db/{key}"], "loss")[3] == 0.25
         assert {path: path.read_bytes() for path in root.glob("trackio/script*")} == before
+
+
+def test_a_row_in_the_journal_of_a_lone_database_refreshes_the_cache(root):
+    def fingerprint():
+        return discover(Settings(runs=(str(root / "trackio/script.db"),))).sources[0].fingerprint()
+
+    with closing(sqlite3.connect(root / "trackio/script.db")) as writer:
+        before = fingerprint()
+        writer.execute("UPDATE metrics SET step = step + 1")
+        writer.commit()
+        assert fingerprint() != before
 
 
 def test_a_database_from_before_run_ids(tmp_path):

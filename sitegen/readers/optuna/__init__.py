@@ -20,9 +20,9 @@ from sitegen.readers.optuna.storage import Study, Trial, replayed_studies, store
 
 _REPORTED = "intermediate value"
 _SQLITE = b"SQLite format 3"
-_JOURNAL = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{"op_code": ?0, ?"worker_id"')
+_JOURNAL_KEYS = (b'"op_code"', b'"worker_id"', b'"study_name"')
 _USUAL_NAME = re.compile(r".*(?:optuna|study).*\.(?:db|sqlite3?)")
-_HEAD_BYTES = 256
+_HEAD_BYTES = 1024
 _GOALS: dict[str, Goal] = {"MINIMIZE": "min", "MAXIMIZE": "max"}
 _ENDS: dict[str, tuple[Status, str]] = {
     "COMPLETE": ("finished", "Optuna marked it as complete."),
@@ -38,7 +38,7 @@ def _claim(folder: Folder) -> Iterator[Claim]:
         head = file.peek(_HEAD_BYTES)
         is_database = head.startswith(_SQLITE) and b"study_directions" in file.peek(SCHEMA_BYTES)
         is_pointer = is_lfs_pointer(head) and _USUAL_NAME.fullmatch(file.name)
-        if is_database or is_pointer or _JOURNAL.match(as_utf8(head)):
+        if is_database or is_pointer or all(key in as_utf8(head) for key in _JOURNAL_KEYS):
             journals = [File(folder, file.name + ending) for ending in JOURNALS]
             yield Claim(folder, [file, *journals], file.name, several=True)
 

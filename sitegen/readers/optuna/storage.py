@@ -49,7 +49,7 @@ def stored_studies(database: Any) -> list[Study]:
     def rows(table: str, *columns: str) -> Iterator[Any]:
         present = columns_of(database, table)  # Optuna 3 added the types of values
         names = (one if one in present or "_type" not in one else "NULL" for one in columns)
-        return iter(database.execute(f"SELECT {', '.join(names)} FROM {table} ORDER BY 1, 2"))
+        yield from (database.execute(f"SELECT {', '.join(names)} FROM {table} ORDER BY 1, 2"))
 
     studies = {key: Study(str(name)) for key, name in rows("studies", "study_id", "study_name")}
     for key, _, direction in rows("study_directions", "study_id", "objective", "direction"):
@@ -96,7 +96,10 @@ def replayed_studies(entries: Iterable[dict[str, Any]]) -> list[Study]:
             by_name[made[-1].name] = made[-1]
         elif "trial_id" in entry:
             _update(trials[entry["trial_id"]], operation, entry)
-        elif "study_id" in entry and by_name.get((study := made[entry["study_id"]]).name) is study:
+        elif "study_id" in entry:
+            study = made[entry["study_id"]]
+            if by_name.get(study.name) is not study:  # it has been deleted
+                continue
             if operation == "delete study":
                 del by_name[study.name]
             elif operation == "new trial":

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from sitegen.decode.documents import json_lines
 from sitegen.decode.sqlite import JOURNALS, SCHEMA_BYTES
 from sitegen.decode.text import is_lfs_pointer, read_console
 from sitegen.model import End
@@ -23,12 +24,12 @@ from sitegen.readers.trackio.store import (
 from sitegen.readers.trackio.trainings import trainings_of
 
 _SCHEMA = re.compile(rb'CREATE TABLE "?metrics"?[^)]*run_name[^)]*\bmetrics\s+TEXT')
-_RECORD = re.compile(rb'"kind": ?"(?:metric|system_metric|alert)", ?"project": ?"([^"]*)"')
+_FIRST_ROW_BYTES = 2**20  # it holds all the settings
 
 
 def _claim(folder: Folder) -> Iterator[Claim | Refusal]:
     """A project goes by its database's name, even before the inbox has been moved into one."""
-    is_writer = bool(folder.find(FRAGMENT)) and _project_of(folder) is not None
+    is_writer = _project_of(folder) is not None
     root = folder.up(2) if is_writer and folder.up().name == "inbox" else folder
     inbox = root.children.get("inbox") or (root if root.name == "inbox" else None)
     projects: dict[str, list[File]] = defaultdict(list)
@@ -49,8 +50,12 @@ def _claim(folder: Folder) -> Iterator[Claim | Refusal]:
 
 def _project_of(writer: Folder) -> str | None:
     """One folder of the inbox holds what one process logged."""
-    found = (_RECORD.search(file.peek(1024)) for file in writer.find(FRAGMENT)[:3])
-    return next((database_name(one[1].decode(errors="replace")) for one in found if one), None)
+    for file in writer.find(FRAGMENT)[:3]:
+        head = file.lines(_FIRST_ROW_BYTES)
+        for record in json_lines(head.decode(errors="replace"), []) if b'"kind"' in head else ():
+            if record.keys() >= {"v", "kind", "project", "run"}:
+                return database_name(str(record["project"]))
+    return None
 
 
 def _read(files: Files) -> Iterator[Part]:
