@@ -33,7 +33,7 @@ class Trial:
     system: dict[str, Any] = field(default_factory=dict)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Study:
     """The trials of one search, with the direction of each of its objectives."""
 
@@ -98,7 +98,7 @@ def replayed_studies(entries: Iterable[dict[str, Any]]) -> list[Study]:
             _update(trials[entry["trial_id"]], operation, entry)
         elif "study_id" in entry:
             study = made[entry["study_id"]]
-            if by_name.get(study.name) is not study:  # it has been deleted
+            if study not in by_name.values():  # it has been deleted
                 continue
             if operation == "delete study":
                 del by_name[study.name]
