@@ -19,11 +19,6 @@ theme:
       primary: black
       toggle: {icon: material/weather-sunny, name: Switch to light mode}
 
-markdown_extensions:
-  - pymdownx.highlight
-  - pymdownx.superfences
-  - toc: {permalink: true}
-
 plugins:
   - search
   - sitegen: {runs: examples/runs, prefix: demo, title: Example runs, media: true}
@@ -47,6 +42,7 @@ nav:
       - The site:
           - A run's page: reports.md
           - Comparing runs: comparing.md
+          - Writing and previewing: writing.md
           - Headlines, scores and findings: findings.md
       - Reference:
           - Commands and settings: settings.md
