@@ -69,11 +69,9 @@ class Runs(list["Run"]):
         from sitegen.exports.figures.draw import draw
         from sitegen.exports.figures.options import FigureOptions
 
-        own = {
-            one.name: options.pop(one.name) for one in fields(FigureOptions) if one.name in options
-        }
+        names = options.keys() & {one.name for one in fields(FigureOptions)} - {"metrics"}
+        look = FigureOptions(metrics, **{name: options.pop(name) for name in names})
         chosen, by_id = self._with(options), {run.id: run for run in self}
-        look = FigureOptions(**{"metrics": metrics} | own)
         results = self._results(chosen)
         return draw(results, lambda run: analyse(by_id[run], chosen), look, chosen.normalize)[0]
 

@@ -71,11 +71,12 @@ def setting_texts(values: Sequence[Any]) -> list[str]:
 def mean_and_sd(mean: float, sd: float | None) -> str:
     """Returns text such as "0.8100 ± 0.010", or "2 ± 1" where both are whole numbers.
 
-    A deviation over seeds has two digits of meaning. Zeros are kept, so that a column is even.
+    A deviation over seeds has two digits of meaning, but is not rounded to tens beside a mean that
+    is not. Zeros are kept, so that a column is even.
     """
     if sd is None:
         return number(mean)
-    sd = rough(sd, 2)
+    sd = rough(sd, 4 if sd >= 1000 else 3 if sd >= 100 else 2)
     if mean % 1 == sd % 1 == 0:
         return f"{number(mean)} ± {number(sd)}"
     return f"{_with_zeros(mean, 4)} ± {_with_zeros(sd, 2)}"

@@ -57,8 +57,10 @@ def command(settings: Settings, output: Path, profile: bool, **choices: Any) -> 
     kind = output.suffix.lower().removeprefix(".")
     if kind not in ("pdf", "svg", "png"):
         raise click.UsageError(f"{output} must end in .pdf, .svg or .png.")
+    if profile:
+        choices["aggregate"] = "profile"
     try:
-        options = FigureOptions(**choices | ({"aggregate": "profile"} if profile else {}))
+        options = FigureOptions(**choices)
     except SitegenError as error:
         raise click.UsageError(str(error)) from error
     if find_spec("matplotlib") is None:

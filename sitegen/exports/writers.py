@@ -54,7 +54,7 @@ def _tabular(table: Table) -> str:
 
     def across(text: str, place: str, size: str = "") -> list[str]:
         # TeX breaks no line in a cell, and a long one would stretch the last column.
-        lines = textwrap.wrap(text, max(letters, 55), break_on_hyphens=False)
+        lines = textwrap.wrap(text, max(letters * 5 // 6, 55), break_on_hyphens=False)
         span = rf"\multicolumn{{{len(table.header)}}}{{{place}}}"
         return [rf"{span}{{{size}{_latex_text(line)}}} \\" for line in lines]
 

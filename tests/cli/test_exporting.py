@@ -1,6 +1,7 @@
 """The commands, on the example runs."""
 
 import errno
+import json
 import sys
 from pathlib import Path
 
@@ -70,6 +71,8 @@ def test_figure(tmp_path):
         (["summary", "--run", "chargpt"], 1, "Nearest: char-gpt"),
         (["table", "--headline", "eval_los"], 1, "Nearest: eval_loss"),
         (["figure", "-o", "f.gif"], 2, "must end in .pdf"),
+        (["figure", "-o", "f.pdf", "--ylim", "2", "1"], 2, "the lower first"),
+        (["figure", "-o", "f.pdf", "--ylim", "0,1"], 2, "Give two"),
         (["figure", "-o", "f.pdf"], 1, "pip install matplotlib"),
     ],
 )
@@ -77,3 +80,31 @@ def test_mistakes_get_advice(arguments, code, advice, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     done = sitegen(*arguments, RUNS)
     assert (done.exit_code, advice in done.output) == (code, True)
+
+
+@pytest.mark.parametrize("key", ["data_dir", "dataset", "train_file", "corpus"])
+@pytest.mark.parametrize(
+    ("one", "other", "rows"),
+    [
+        ("/home/ann/data/alpaca", "/home/bob/data/alpaca", 1),
+        ("/home/ann/alpaca", "/Users/bob/alpaca", 1),
+        ("/home/ann/data/alpaca/train.json", "/home/bob/data/alpaca/train.json", 1),
+        ("/data/alpaca", "/data/dolly", 2),
+        ("/home/ann/alpaca/train.json", "/home/ann/dolly/train.json", 2),
+        ("/home/ann/alpaca/v1/clean/train.json", "/home/bob/dolly/v1/clean/train.json", 2),
+    ],
+)
+def test_seeds_share_a_row_only_if_they_share_their_data(key, one, other, rows, tmp_path):
+    for seed, path in enumerate((one, other)):
+        (run := tmp_path / f"seed-{seed}").mkdir()
+        (run / "metrics.csv").write_text(f"step,val_acc\n1,0\n2,0.{seed + 1}\n")
+        (run / "config.json").write_text(json.dumps({"seed": seed, "lr": 1, key: path}))
+    assert len(sitegen("table", tmp_path, "--format", "csv").stdout.splitlines()) == 1 + rows
+
+
+@pytest.mark.parametrize(
+    "choices", [["--profile", "--xlim", "-1", "auto"], ["--aggregate", "--xlabel", "Score"]]
+)
+def test_figures_across_tasks(choices, tmp_path):
+    assert sitegen("figure", RUNS / "tabular-rl", *choices, "-o", tmp_path / "f.svg").exit_code == 0
+    assert "95% bootstrap" in (tmp_path / "f.svg").read_text()

@@ -54,7 +54,7 @@ def test_methods_by_tasks():
         "| :-- | --: | --: |",
         "| w | 2 ± 1† | **3 ± 1** |",
         "| x | **11 ± 1** | 2 ± 1 |",
-        "| y | 15,000 ± 7,100 (2 of 3) | **2 ± 1** |",
+        "| y | 15,000 ± 7,071 (2 of 3) | **2 ± 1** |",
         "| z | 1 ± 0 | \N{EN DASH} |",
     ]
     assert "± is the standard deviation over 3 seeds." in text

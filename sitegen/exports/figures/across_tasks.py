@@ -38,7 +38,7 @@ def intervals_figure(
         axes.set_title(_TITLES[statistic])
         axes.set_yticks(range(len(names)), names, parse_math=False)
         axes.set_ylim(len(names) - 0.4, -0.6)
-        axes.set_xlim(options.xlim or axes.get_xlim())
+        axes.set_xlim(*options.xlim or axes.get_xlim())
         axes.xaxis.set_major_locator(MaxNLocator(5 if width > 5 else 2, steps=[1, 2, 2.5, 5, 10]))
         axes.grid(visible=False, axis="y")
         axes.spines["left"].set_visible(False)
@@ -64,9 +64,9 @@ def profile_figure(found: Aggregates, styles: Mapping[str, int], options: Figure
     axes.set_xlabel(fitted(_score_label(found, options), 0.85 * width, 8), parse_math=False)
     axes.set_ylabel(fitted(ylabel, figure.get_figheight(), 8), parse_math=False)
     axes.margins(x=0)
-    axes.set_xlim(options.xlim or axes.get_xlim())
+    axes.set_xlim(*options.xlim or axes.get_xlim())
     axes.set_ylim(-0.02, 1.02)
-    axes.set_ylim(options.ylim or axes.get_ylim())
+    axes.set_ylim(*options.ylim or axes.get_ylim())
     add_surround(figure, keys, _notes(found, "Bands"))
     return figure
 

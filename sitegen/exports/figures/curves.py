@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -67,7 +68,7 @@ def _draw_panel(axes: Axes, panel: Panel, options: FigureOptions, small: bool) -
     for line in panel.lines:
         _draw_line(axes, line, 0.8 if small else 1.2)
     axes.margins(x=0.02)
-    axes.set_xlim(options.xlim or axes.get_xlim())
+    axes.set_xlim(*options.xlim or axes.get_xlim())
     _fit_y(axes, panel.lines, options)
     steps = [1, 2, 2.5, 5, 10]
     axes.xaxis.set_major_locator(MaxNLocator(3 if small else 5, integer=True, steps=steps))
@@ -81,7 +82,7 @@ def _draw_panel(axes: Axes, panel: Panel, options: FigureOptions, small: bool) -
 
 
 def _draw_line(axes: Axes, line: Line, weight: float) -> None:
-    style = pen(line.style) | {"linewidth": weight, "marker": _marker(line)}
+    style: dict[str, Any] = pen(line.style) | {"linewidth": weight, "marker": _marker(line)}
     colour = style["color"]
     step, value = line.points
     if line.raw:
@@ -129,7 +130,7 @@ def _fit_y(axes: Axes, lines: Sequence[Line], options: FigureOptions) -> None:
         ends = np.array([low, high]) + np.array([-0.04, 0.04]) * (high - low)
         axes.set_ylim(*(10**ends if options.log else ends))
     if options.ylim:
-        axes.set_ylim(options.ylim)
+        axes.set_ylim(*options.ylim)
 
 
 def _keys(lines: Sequence[Line]) -> list[Key]:

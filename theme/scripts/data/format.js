@@ -42,7 +42,7 @@ export function number(value) {
 /** Such as "0.8100 ± 0.010", or "2 ± 1". `SD_NOTE` says what it means, and must travel with it. */
 export function meanAndSd({ mean, sd }) {
   if (sd == null) return number(mean);
-  const shown = rough(sd, 2);
+  const shown = rough(sd, sd >= 1000 ? 4 : sd >= 100 ? 3 : 2);
   if (mean % 1 === 0 && shown % 1 === 0) return `${number(mean)} ± ${number(shown)}`;
   return `${withZeros(mean, 4)} ± ${withZeros(shown, 2)}`;
 }
