@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: [".venv/", "site/", "build/", "theme/dist/"] },
+  { ignores: [".venv/", "site/", "build/", "theme/dist/", "tests/fixtures/"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },

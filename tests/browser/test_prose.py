@@ -1,3 +1,4 @@
+import re
 import sys
 
 import pytest
@@ -128,6 +129,18 @@ def test_blocks_work_in_tabs_alerts_boxes_and_lists(built, page):
     assert ["0.5" in cells(table)[0] for table in tables.all()] == [True] * 3
     expect(page.locator(".sg-table-tools")).to_have_count(3)
     expect(page.locator(".sg-empty")).to_have_count(0)
+
+
+def test_a_papers_macros_headings_and_wide_formulas(tmp_path, page):
+    table_run(tmp_path / "runs/a", step=[1, 2], loss=[5, 4])
+    macros = r"$\newcommand{\R}{Q} \DeclareMathOperator*{\argmax}{top}$"
+    wide = r"$$\argmax_x \R \label{a}" + " + x" * 99 + "$$"
+    write(tmp_path / "docs/a.md", f"# A\n\n## On $y$\n\n{macros}\n\n{wide}\n")
+    sitegen("build", "runs", "--docs", "docs", "-o", "site", cwd=tmp_path)
+    page.goto((tmp_path / "site/a.html").as_uri())
+    expect(page.locator("[data-more-right] .katex-html")).to_contain_text(re.compile("top.*Q"))
+    expect(page.locator(".sg-bad")).to_have_count(0)
+    expect(page.locator(".md-sidebar--secondary annotation")).to_have_text("y")
 
 
 def test_a_page_without_maths_loads_no_typesetter(site, page):

@@ -44,6 +44,11 @@ export function pageWithSidebars() {
   return required(".md-main");
 }
 
+/** The elements that hold the text of the table of contents. */
+export function contentsEntries() {
+  return document.querySelectorAll('[data-md-component="toc"] .md-ellipsis');
+}
+
 /** The height of the bar that covers the top of the window, where a site has one. */
 export function headerHeight() {
   return document.querySelector(".md-header")?.offsetHeight ?? 0;

@@ -1,8 +1,9 @@
 // Typesets the formulas that the extensions in sitegen/report/prose.py have marked.
 
 import { loadSharedScript } from "../data/load.js";
-import { el } from "../dom.js";
-import { FORMULAS } from "../material.js";
+import { el, fill } from "../dom.js";
+import { FORMULAS, contentsEntries } from "../material.js";
+import { scrolling } from "../table/tables.js";
 
 const DISPLAYED = "\\displaystyle{}"; // as in prose.py
 const LARGEST_BOX = 30; // in em, so that no formula can cover the page
@@ -18,22 +19,40 @@ export async function typeset(page) {
   const katex = await loadSharedScript("katex.js");
   style ??= el("style", {}, katex.style);
   if (!style.isConnected) document.head.append(style);
-  const macros = {};
-  for (const node of nodes) {
-    const { tex, displayMode } = formulaOf(node);
+  const macros = { "\\label": (parser) => (parser.consumeArgs(1), "") };
+  const draw = ({ tex, displayMode }) => {
     const options = { displayMode, macros, globalGroup: true, maxSize: LARGEST_BOX, strict: false };
     const formula = el("span");
     try {
-      katex.render(tex, formula, options);
+      katex.render(withOwnMacros(tex), formula, options);
+      return formula;
     } catch (error) {
-      formula.replaceChildren(el("code", { class: "sg-bad", title: error.message }, tex));
+      return el("code", { class: "sg-bad", title: error.message }, tex);
     }
-    node.className = displayMode ? "sg-maths sg-displayed" : "sg-maths";
-    node.replaceChildren(formula);
+  };
+  for (const node of nodes) {
+    const formula = formulaOf(node);
+    node.className = formula.displayMode ? "sg-maths sg-displayed" : "sg-maths";
+    fill(node, draw(formula));
   }
-  // What is too wide scrolls, by keyboard too.
+  for (const entry of contentsEntries()) {
+    const parts = entry.textContent.split(/\\\((.*?)\\\)/s);
+    const withMaths = (text, i) => (i % 2 ? draw({ tex: text }) : text);
+    if (parts.length > 1) fill(entry, el("span", {}, parts.map(withMaths)));
+  }
+  await document.fonts.ready;
   const wide = nodes.filter((node) => node.scrollWidth > node.clientWidth + 2);
-  for (const node of wide) node.tabIndex = 0;
+  for (const node of wide) fill(node, scrolling(node.firstChild, "Formula"));
+}
+
+/** Lets a paper define `\R` or `\argmax`, which KaTeX has already and LaTeX has not. */
+function withOwnMacros(tex) {
+  return tex
+    .replace(
+      /\\DeclareMathOperator(\*?)(\{\\\w+\})(\{.*?\})/g,
+      "\\newcommand$2{\\operatorname$1$3}",
+    )
+    .replace(/\\newcommand\s*\{?(\\[a-z]+)\}?/gi, "\\providecommand{$1}{}\\renewcommand{$1}");
 }
 
 function formulaOf(node) {

@@ -1,4 +1,4 @@
-// A plot in a write-up, as sitegen/report/block_plots.py describes it.
+// A plot in a write-up, as sitegen/report/block_contents.py describes it.
 
 import { loadCatalogue, onNewData } from "../data/catalogue.js";
 import { judgedSeries, lacking, loadContenders, tracesOf } from "../data/contenders.js";
