@@ -114,6 +114,7 @@ def curves(view: View) -> dict[str, Curve]:
         curve.in_main_attempt = curve.attempt == view.attempt
     found |= {name: one for name, one in _without_series(view).items() if name not in found}
     current = [curve for curve in found.values() if curve.in_main_attempt]
+    _place_unmarked_scores(list(found.values()))
     _judge_losses(list(found.values()), objective(view.dialects))
     _distrust_hidden_nans(current)
     return found
@@ -174,6 +175,19 @@ def _without_series(view: View) -> dict[str, Curve]:
         steps, values, units = zip(*sorted(rows), strict=True)
         found[name] = _curve(view, name, np.array(values, float), np.array(steps, float), units[0])
     return found
+
+
+def _place_unmarked_scores(found: list[Curve]) -> None:
+    """A script that marks what it measures on training data leaves held-out scores unmarked."""
+    splits: dict[str, set[Split | None]] = defaultdict(set)
+    for curve in (curve for curve in found if curve.logged):
+        splits[curve.meaning.kind].add(curve.split)
+    scores, losses = splits["score"], splits["loss"]
+    marks_training = "train" in scores or ("train" in losses and len(losses) > 1)
+    if marks_training and None not in losses and scores <= {"train", None}:
+        for curve in found:
+            if curve.meaning.kind == "score" and curve.split is None and curve.logged:
+                curve.split = "test" if losses == {"train", "test"} else "val"
 
 
 def _judge_losses(found: list[Curve], trained_for: str) -> None:

@@ -83,9 +83,15 @@ def _most_telling(current: Iterable[Curve]) -> Curve | None:
     """Of the best kind of metric, one that the user has labelled comes first."""
     usable = list(filter(_can_lead, current))
     results = [curve for curve in usable if curve.goal or curve.tracked]
+    if any(curve.split == "test" for curve in results):  # a fit that is scored once on each split
+        results = [c for c in results if c.split in ("val", "test") or _outlasts_a_fit(c)]
     first = min(results or filter(_says_something, usable), key=rank, default=None)
     alike = (c for c in results if c.labelled and first and c.meaning.kind == first.meaning.kind)
     return min(alike, key=rank, default=first)
+
+
+def _outlasts_a_fit(curve: Curve) -> bool:
+    return len(curve.value) > 1 or curve.tracked or curve.labelled or curve.lead is not None
 
 
 def _can_lead(curve: Curve) -> bool:
@@ -112,7 +118,9 @@ def rank(curve: Curve) -> tuple[int | str, ...]:
     measure = len(meaning.qualifiers & _SIDE_FIGURE), PLACE[meaning.measure]
     # Of one measure, the plainest name wins, and an epoch's mean beats the values of its steps.
     by_step = name.endswith("_step") - name.endswith("_epoch")
-    return *place, *measure, len(meaning.qualifiers), by_step, len(name), name
+    # The number in `mean 100 episode reward` only says how many episodes are averaged.
+    narrowing = sum(meaning.kind != "reward" or not word.isdigit() for word in meaning.qualifiers)
+    return *place, *measure, narrowing, by_step, len(name), name
 
 
 def _standing(curve: Curve) -> str:

@@ -60,8 +60,8 @@ MEASURES = (
     Measure("KID", "score", "min", "kid kid#", held_out=True),
     Measure("inception score", "score", "max", "inception_score is50", held_out=True),
     Measure("CLIP score", "score", "max", "clipscore clip_score", held_out=True),
-    Measure("PSNR", "score", "max", "psnr"),
-    Measure("SSIM", "score", "max", "ssim msssim"),
+    Measure("PSNR", "score", "max", "psnr", held_out=True),
+    Measure("SSIM", "score", "max", "ssim msssim", held_out=True),
     Measure("LPIPS", "score", "min", "lpips"),
     Measure("NIQE", "score", "min", "niqe", held_out=True),
     # Depth, flow, pose, shape and trajectories
@@ -162,6 +162,7 @@ MEASURES = (
         "exploration_rate advantage advantages logits logps td_error",
     ),
     Measure("time", "system", None, "time runtime elapsed eta timestamp sec second seconds updt"),
+    Measure("loading time", "system", None, "data", alone=True),
     Measure("duration", "system", None, "duration ms"),
     Measure("speed", "system", None, "fps sps throughput speed flos flops tflops mfu perf"),
     Measure("hardware", "system", None, "memory mem gpu gpu# cpu ram vram util pid"),

@@ -22,6 +22,12 @@ def quantity(name, **others):
         ["losses/value_loss", "losses/clipfrac", "losses/approx_kl", "losses/entropy"],
         ["train_loss_epoch", "train_loss_step"],
         ["loss_epoch", "loss"],
+        ["top1_acc", "top5_acc", "train_acc", "train_loss", "val_loss"],
+        ["accuracy", "train_loss", "val_loss"],
+        ["val_loss", "loss", "accuracy"],
+        ["Average PSNR", "loss"],
+        ["mean 100 episode reward", "reward signal mean", "max 100 episode reward"],
+        ["G_GAN", "data", "time"],
     ],
 )
 def test_the_first_name_is_the_headline(names):
@@ -52,6 +58,11 @@ def test_one_value_of_an_unknown_metric_is_a_headline():
 
 def test_a_final_result_beats_a_curve_with_no_direction():
     assert card_of({"alpha": [1, 2]}, summary={"test_acc": 0.9}).headline.metric == "test_acc"
+
+
+def test_a_fit_that_is_scored_once_is_judged_on_its_test_data():
+    card = card_of({"train_accuracy": [0.99], "test_accuracy": [0.9]})
+    assert card.headline.metric == "test_accuracy"
 
 
 def test_a_chosen_goal_reaches_every_figure():

@@ -110,6 +110,7 @@ LOWER = {
     "bits per dimension": "test_bpd",
 }
 NEITHER = {
+    "loading time": "data",
     "KL": "losses/approx_kl",
     "learning rate": "x/lr0|Loss/learning_rate|lr-AdamW",
     "momentum": "momentum",
