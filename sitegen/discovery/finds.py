@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from sitegen.discovery.glimpses import Glimpse, glimpse
+from sitegen.discovery.glimpses import Glimpse, glimpse, is_stored_metric
 from sitegen.discovery.ids import split_path
 from sitegen.discovery.names import parts_of
 from sitegen.readers.api import TRACKERS, TRAINERS, Claim, Format
@@ -76,7 +76,9 @@ class Find:
         files = [
             file
             for file in self.files
-            if file.name == self.key or (_LOG.search(file.name) and not _NO_LOG.search(file.name))
+            if file.name == self.key
+            or (_LOG.search(file.name) and not _NO_LOG.search(file.name))
+            or is_stored_metric(file)
         ]
         return dict(sorted(((file, file.size()) for file in files), key=lambda pair: -pair[1]))
 

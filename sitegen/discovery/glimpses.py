@@ -4,9 +4,10 @@ import math
 import re
 import struct
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from sitegen.decode.header import find_header
@@ -37,6 +38,8 @@ _PRINTED_VALUE = re.compile(
     r"\b((?:(?:train|val|test|eval)[a-z]* )?[a-z][\w/@-]*+)[ :='\"|\[(]+(?:np\.\w+\()?"
     rf"({_NUMBER})"
 )
+_STORED_VALUE = re.compile(rb"^\d{10,} (%s)\s" % _NUMBER.encode(), re.MULTILINE)
+_METRIC_DEPTH = 3
 _JSON_START = re.compile(r'\s*[\[{]\s*["{]')
 _EVENT_VALUE = re.compile(
     rb'\n.\n.([ -~]+?)(?:\x15|B.\x08\x01\x12\x00["*]\x04)(....)', re.DOTALL
@@ -82,14 +85,24 @@ def glimpse(logs: Iterable[tuple[File, int]]) -> Glimpse:
     return seen
 
 
+def is_stored_metric(file: File) -> bool:
+    """Whether it is a measured curve in MLflow's file store, which has a file for each metric."""
+    stores = (file.folder.up(levels) for levels in range(_METRIC_DEPTH))
+    in_store = (one.name == "metrics" and "meta.yaml" in one.up().names for one in stores)
+    return any(in_store) and bool(MEASURED.search(file.name))
+
+
 def _ends(file: File, size: int) -> tuple[Values, Values]:
     window = _WANDB_WINDOW if file.name.endswith(".wandb") else _WINDOW
     whole = size <= 2 * window
     head = file.peek(2 * window if whole else window)
+    scan: Callable[[bytes], _Pairs]
     if "tfevents" in file.name:
         scan = _event_pairs
     elif file.name.endswith(".wandb"):
         scan = _wandb_pairs
+    elif is_stored_metric(file):
+        scan = partial(_stored_pairs, file.name)
     elif file.name.endswith(".npz"):
         return (_evaluations(file) if size <= _LARGEST_ARCHIVE else {},) * 2
     elif _JSON_START.match(decode(head[:200])):
@@ -127,6 +140,10 @@ def _wandb_pairs(data: bytes) -> Iterator[tuple[str, float | None]]:
         at = match.start(2) + match[1][0]
         if data[at : at + 1] == b"\x31" and at < match.end() and at + 9 <= len(data):
             yield data[match.start(2) : at].decode(), struct.unpack_from("<d", data, at + 1)[0]
+
+
+def _stored_pairs(name: str, data: bytes) -> _Pairs:
+    return ((name, number(cell.decode())) for cell in _STORED_VALUE.findall(data))
 
 
 def _json_pairs(data: bytes) -> _Pairs:

@@ -14,6 +14,7 @@ from sitegen.readers.common.tree import File, Folder
 
 _DIGITS = re.compile(r"\d+")
 _LINK_NAME = re.compile(r"(?:latest|last|current)(?:[-_]run)?")  # a link, until it was copied
+_KEPT = re.compile(r"(?<![a-z])(?:best|final|backup|bak|copy)(?![a-z])", re.IGNORECASE)
 _LAUNCH_MARK = re.compile(
     r"[-_. ]*(?:\d{4}-?\d\d-?\d\d[-_T\d]*\d|\d{4}-\d\d-\d\d|\d{5,}"
     r"|(?:resumed?|continued?|cont|restart(?:ed)?|part)(?![a-z])[-_]?\d*)",
@@ -30,6 +31,7 @@ _DEEPEST = 1_000
 def join_copies(finds: list[Find]) -> None:
     """A loose file, or a folder that stands for the latest run, may be a log that lies near it."""
     guests = [find for find in finds if find.is_loose or _LINK_NAME.fullmatch(find.folder.name)]
+    _join_kept_copies([find for find in finds if find.is_trainers])
     holders: dict[tuple[int, bytes] | str, list[tuple[Find, File]]] = defaultdict(list)
     sizes = Counter(size for find in finds for size in find.logs.values()) if guests else Counter()
     guests = [find for find in guests if not find.is_loose or sizes[sum(find.logs.values())] > 1]
@@ -44,6 +46,26 @@ def join_copies(finds: list[Find]) -> None:
         else:
             for file, mark in marks.items():
                 holders[mark].append((find, file))
+
+
+def _join_kept_copies(outputs: list[Find]) -> None:
+    """A trainer's folder or checkpoint is often copied to keep it, or as the next one's start."""
+    folders = {find.folder for find in outputs}
+    kept = {
+        find
+        for find in outputs
+        if _KEPT.search(find.folder.name) or (find.folder.parent and find.folder.up() in folders)
+    }
+    holders: dict[tuple[str, int], list[tuple[Find, File]]] = defaultdict(list)
+    for find in (find for find in outputs if kept and find not in kept):
+        for file, size in find.logs.items():
+            holders[file.name, size].append((find, file))
+    for find in (find for find in outputs if find in kept and find.logs):
+        file, size = next(iter(find.logs.items()))
+        for host, twin in holders[file.name, size][:_MOST_NEIGHBOURS]:
+            if size >= _SMALLEST_COPY and _mark(twin, size) == _mark(file, size):
+                host.join(find)
+                find.is_copy = find.host is not None
 
 
 def _originality(find: Find) -> tuple[bool, bool, int]:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 
+from sitegen.discovery import blanks
 from sitegen.discovery.finds import Find
 from sitegen.discovery.join_by_content import join_copies, join_repeats, join_resumes
 from sitegen.discovery.join_by_name import join_by_name
 from sitegen.discovery.join_by_settings import join_by_settings
+from sitegen.discovery.join_by_twin import join_exports, join_stores
 from sitegen.discovery.source import RECORD
 from sitegen.discovery.walk import Skipped
 from sitegen.readers.api import Claim, Format
@@ -22,12 +24,17 @@ def runs_of(claims: Iterable[tuple[Format, Claim]], skipped: list[Skipped]) -> l
     hosts = [find for find in hosts if not _is_database(find)]
     join_resumes(hosts)
     made = join_by_name(hosts, {find.folder for find in finds if not find.key})
+    join_exports(hosts)
+    join_stores(hosts + made)
     for find, repeated in list(join_repeats(hosts + made)):
         others = " and ".join("/".join(run.lineage()[-1].path) for run in repeated)
         if not find.guests and not find.stands_alone:
             skipped.append(Skipped(find.files[0].path, f"it prints the curves of {others}"))
             finds.remove(find)
-    return [find for find in finds + made if not find.host]
+    runs = [find for find in finds + made if not find.host]
+    blank = set(blanks.blank_runs(runs))
+    skipped += [Skipped(run.folder.path, blanks.REASON) for run in runs if run in blank]
+    return [run for run in runs if run not in blank]
 
 
 def _is_database(find: Find) -> bool:

@@ -24,6 +24,7 @@ from sitegen.readers.common.table_sniffing import (
     is_axis,
     letters,
     step_columns,
+    tally_column,
 )
 
 _SPLIT_COLUMNS = ("split", "phase", "mode", "stage", "set", "subset")
@@ -45,7 +46,9 @@ def parts_of(table: Table, stem: str) -> Iterator[Part]:
     has_axis = any(map(is_axis, table.columns))
     epoch = table.pop(epoch_column(table.columns) or "")
     step, unit = _pop_step(table, epoch)
-    if not has_axis:  # a saved history has a row for each epoch
+    if not has_axis and (tally := tally_column(table.columns)):
+        step, unit = table.pop(tally), "episode"
+    elif not has_axis:  # a saved history has a row for each epoch
         epoch = np.arange(1.0, table.length + 1)
     progress = _pop_inner_counter(table, epoch) if step is None and epoch is not None else None
     time, clock = _pop_time(table)

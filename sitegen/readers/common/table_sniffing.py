@@ -58,6 +58,7 @@ _SPLIT = re.compile(r"^(?:train(?:ing)?|val(?:id(?:ation)?)?|test)")
 _HISTORY = re.compile(r"hist|log|loss|curve", re.IGNORECASE)
 _AS_A_NUMBER = str.maketrans(",", ".", " \xa0\u202f")
 _ROWS = 40
+_PAIRS_PER_ODD = 8
 _IN_ORDER = 0.8
 _LARGEST_EPOCH = 1e8  # beyond it, a column named epoch holds Unix times
 
@@ -81,6 +82,11 @@ def step_columns(names: Iterable[str]) -> list[tuple[str, Unit]]:
     known = {letters(name): name for name in reversed(list(names))}
     wanted = ((word, unit) for unit, words in _STEP_NAMES.items() for word in words.split())
     return [(known[word], unit) for word, unit in wanted if word in known]
+
+
+def tally_column(names: Iterable[str]) -> str | None:
+    """A column of the episodes so far. It is the axis of a table that has no other."""
+    return column_named(names, ("numepisodes", "totalepisodes", "nepisodes", "episodestotal"))
 
 
 def epoch_column(names: Iterable[str]) -> str | None:
@@ -132,6 +138,8 @@ def is_training_log(name: str, rows: list[Row]) -> bool:
     columns = dict.fromkeys(key for row in rows for key in row)
     numeric = [key for key in columns if any(number(row.get(key)) is not None for row in rows)]
     axes = [key for key, _ in step_columns(numeric)] + list(filter(None, [epoch_column(numeric)]))
+    if not axes and (tally := tally_column(numeric)) and len(rows) > 2:
+        axes = [tally] if all(a < b for a, b in pairwise(_numbers(rows, tally))) else []
     counts = [values for key in axes if _counts_upwards(key, values := _numbers(rows, key))]
     measured = [key for key in numeric if key not in axes]
     if not axes:
@@ -162,11 +170,19 @@ def _has_a_row_a_sample(columns: Iterable[str], counts: list[list[float]]) -> bo
 
 
 def _is_history(name: str, columns: list[str], numeric: list[str]) -> bool:
-    """A row an epoch with no column to count them: each quantity for training and validation."""
+    """A row an epoch with no column to count them.
+
+    Nearly each quantity is there for training and validation, or all are a history's metrics.
+    A table with a row for each run has its settings instead.
+    """
     quantities = Counter(_SPLIT.sub("", letters(key)) for key in columns)
     lone = {key for key, times in quantities.items() if times == 1} - {"lr", "learningrate"}
-    has_losses = quantities["loss"] > 1 or quantities["losses"] > 1
-    return has_losses and not lone and set(columns) <= set(numeric) and bool(_HISTORY.search(name))
+    if "hist" in name.lower() and "loss" in quantities and set(columns) <= set(numeric):
+        lone = {key for key in lone if not _METRIC.search(key)}
+    elif quantities["loss"] < 2 and quantities["losses"] < 2:
+        return False
+    odd = lone.union(_SPLIT.sub("", letters(key)) for key in columns if key not in numeric)
+    return _PAIRS_PER_ODD * len(odd) <= len(quantities) and bool(_HISTORY.search(name))
 
 
 def _numbers(rows: list[Row], key: str) -> list[float]:

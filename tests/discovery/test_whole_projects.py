@@ -1,0 +1,96 @@
+"""What whole projects hold beside their runs: second stores, exports, copies and blank logs."""
+
+import math
+import shutil
+
+import pytest
+from discovery_helpers import START, load, load_one, write_events, write_trainer_run
+from readers_helpers import write
+
+STEPS = range(1, 21)
+
+
+def loss(step, seed=0):
+    return 3 / math.sqrt(step) + 0.07 * math.sin(step * (seed + 1.7))
+
+
+def write_curve(folder, seed=0):
+    write_events(folder, [(step, {"loss": loss(step, seed)}) for step in STEPS])
+
+
+def write_stored(root, letter, seed):
+    points = "".join(f"{(START + s) * 1000} {loss(s, seed)} {s}\n" for s in STEPS)
+    files = {
+        "meta.yaml": "run_id: x\nstatus: 3\n",
+        "metrics/loss": points,
+        "params/seed": str(seed),
+    }
+    write(root / "mlruns" / "1" / (letter * 32), files)
+
+
+def test_an_mlflow_run_joins_the_events_of_its_training(tmp_path):
+    write_curve(tmp_path / "tb" / "first", seed=1)
+    write_stored(tmp_path, "a", seed=1)
+    write_stored(tmp_path, "b", seed=2)
+    runs = load(tmp_path)
+    assert {name: run.config["seed"] for name, run in runs.items()} == {
+        "tb/first": 1,
+        f"mlruns/1/{'b' * 32}": 2,
+    }
+    assert len(runs["tb/first"].series["loss"].value) == len(STEPS)
+
+
+def test_exported_curves_that_begin_together_are_one_run(tmp_path):
+    def export(start, seed):
+        return "Wall time,Step,Value\n" + "".join(
+            f"{start + s},{s},{loss(s, seed)}\n" for s in STEPS
+        )
+
+    files = {"gain.csv": (START + 0.001, 1), "length.csv": (START, 2), "old.csv": (START - 99, 3)}
+    write(tmp_path, {name: export(*how) for name, how in files.items()})
+    assert sorted(sorted(run.series) for run in load(tmp_path).values()) == [
+        ["gain", "length"],
+        ["old"],
+    ]
+
+
+def test_an_export_beside_its_events_is_a_copy(tmp_path):
+    start = START + 0.123456
+    write_events(tmp_path / "tb" / "ppo", [(s, {"loss": loss(s)}) for s in STEPS], start)
+    rows = "".join(f"{start + s},{s},{loss(s)}\n" for s in STEPS[3::4])
+    write(tmp_path, {"plots/first try.csv": "Wall time,Step,Value\n" + rows})
+    assert {name: list(run.series) for name, run in load(tmp_path).items()} == {"tb/ppo": ["loss"]}
+
+
+@pytest.mark.parametrize("place", ["sft_backup", "dpo/start"])
+def test_a_kept_copy_of_a_trainers_folder_is_no_run(tmp_path, place):
+    write_trainer_run(tmp_path / "sft")
+    write_trainer_run(tmp_path / "dpo", level=2)
+    shutil.copytree(tmp_path / "sft", tmp_path / place)
+    assert sorted(load(tmp_path)) == ["dpo", "sft"]
+
+
+def test_blank_event_folders_are_no_runs_unless_they_are_lost_seeds(tmp_path):
+    write_curve(tmp_path / "ppo_seed1")
+    for name in ("ppo_seed2", "try", "try_again"):
+        write_events(tmp_path / name, [])
+    assert sorted(load(tmp_path)) == ["ppo_seed1", "ppo_seed2"]
+
+
+def test_runs_that_have_all_just_begun_are_kept(tmp_path):
+    for name in ("one", "other"):
+        write_events(tmp_path / name, [])
+    assert sorted(load(tmp_path)) == ["one", "other"]
+
+
+def test_a_tally_of_episodes_is_the_axis_of_a_table_with_no_other(tmp_path):
+    write(tmp_path, {"progress.csv": "mean reward,num episodes\n1.5,4\n2.5,30\n4.5,41\n"})
+    series = load_one(tmp_path).series["mean reward"]
+    assert (series.step.tolist(), series.unit) == ([4, 30, 41], "episode")
+
+
+def test_a_history_needs_no_validation_but_a_sweeps_table_is_none(tmp_path):
+    rows = "0.9,0.5,0.7\n0.8,0.6,0.6\n"
+    files = {"history.csv": "loss,accuracy,lr\n", "sweep_log.csv": "dropout,train_loss,val_loss\n"}
+    write(tmp_path, {name: header + rows for name, header in files.items()})
+    assert load_one(tmp_path).series["accuracy"].value.tolist() == [0.5, 0.6]
