@@ -39,7 +39,10 @@ def board_script(
 
 def _row(card: Card, pairs: dict[tuple[str, str], int]) -> dict[str, Any]:
     headline, progress = card.headline, card.progress
-    settings = ((key, setting_text(value)) for key, value in card.config.items())
+    settings = (
+        (key, "null" if value is None else setting_text(value))
+        for key, value in card.config.items()
+    )
     row = {
         "id": card.id,
         "path": card.path if card.path != card.id else None,

@@ -7,6 +7,7 @@ import { remembered } from "../data/load.js";
 import { el } from "../dom.js";
 import { curveContent, plotFigure } from "../plot/plot.js";
 import { emptyScene, stretchNote, styleOf } from "../plot/scene.js";
+import { breakable } from "../table/tables.js";
 
 export const MOST_METHODS = 12; // a colour each
 const MOST_OVERLAID = 8;
@@ -65,13 +66,15 @@ export function overlay({ plots, study: current, rows: passing, anchor }) {
     plots.add(figures[position], () => lazyContent(shown, () => load(position)));
     return figures[position];
   };
+  // Lone values, such as a sweep's final results, make no curves.
+  const hasCurves = shown.some((row) => row.aside || (row.runs ?? [row]).some((run) => run.spark));
   const which = `${study.goal ? "The best" : "Only"} ${shown.length} of ${number(rows.length)}`;
   return [
-    addFigure(study.metric),
+    hasCurves && addFigure(study.metric),
     el(
       "p",
       { class: "sg-aside" },
-      rows.length > shown.length && `${which} are drawn. `,
+      hasCurves && rows.length > shown.length && `${which} are drawn. `,
       rows.length > 1 && el("a", { href: compareUrl(shown) }, "Compare all their metrics"),
     ),
   ];
@@ -97,7 +100,7 @@ export function taskGrid({
   const panels = drawable.map(([task]) => {
     const figure = plotFigure(
       `${anchor}+on+${encodeURIComponent(task)}`,
-      (task ?? "No task").split(/(?<=[_/-])/).flatMap((word) => [word, el("wbr")]),
+      breakable(task ?? "No task"),
     );
     const load = async () => {
       const all = passing().filter((row) => row.task === task);

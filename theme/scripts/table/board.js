@@ -6,7 +6,7 @@ import { COLUMNS, columnFor, usefulColumns } from "./columns.js";
 import { copyMenu, tableText } from "./copy.js";
 import { nameCell } from "./name-cell.js";
 import { RESULTS, contestOf, sortRows } from "./sorting.js";
-import { scrolling } from "./tables.js";
+import { breakable, scrolling } from "./tables.js";
 
 const PAGE_ROWS = 50;
 const SETTINGS_OFFERED = 300;
@@ -156,7 +156,7 @@ export class Board {
   #heading({ name, title, numeric, unsorted, setting }) {
     const { column, reversed } = this.sort;
     const sortBy = () => this.view.set({ sort: name === column && !reversed ? `-${name}` : name });
-    const words = title.split(/(?<=[_./])/).flatMap((word) => [word, el("wbr")]);
+    const words = breakable(title);
     // Results start with the best, which is the largest where higher is better.
     const largestFirst = RESULTS.includes(name) && this.rows[0]?.goal === "max";
     return el(

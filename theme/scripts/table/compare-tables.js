@@ -8,6 +8,7 @@ import { el } from "../dom.js";
 import { countedPoints } from "../plot/axis.js";
 import { swatch } from "../plot/legend.js";
 import { contestOf } from "./sorting.js";
+import { breakable } from "./tables.js";
 
 const FULL_HISTORY = 2000; // as in sitegen/analysis/score.py
 
@@ -25,7 +26,7 @@ function contenderTable(corner, contenders, rows) {
     el(
       "tr",
       {},
-      el("th", { scope: "row" }, name),
+      el("th", { scope: "row" }, breakable(name)),
       cells.map((cell) => el("td", { class: "sg-number" }, cell)),
     ),
   );

@@ -3,6 +3,7 @@
 import { number } from "../data/format.js";
 import { pageView } from "../data/view.js";
 import { button, el } from "../dom.js";
+import { TABLE_BOX } from "../material.js";
 import { copyMenu, tableText } from "./copy.js";
 
 const PAPER_PIXELS = 600; // the width of A4 or Letter within the usual margins
@@ -10,6 +11,11 @@ const PAPER_PIXELS = 600; // the width of A4 or Letter within the usual margins
 const sizes = new ResizeObserver((changes) =>
   changes.forEach(({ target }) => showCue(target.closest(".sg-scroll"))),
 );
+
+/** Gives a name that wraps between its words. */
+export function breakable(name) {
+  return name.split(/(?<=[_./-])/).flatMap((word) => [word, el("wbr")]);
+}
 
 /** Gives a box that holds the table and scrolls sideways, by keyboard too. */
 export function scrolling(table, label) {
@@ -44,7 +50,7 @@ export function fitTablesToPaper() {
 
 /** Adds scrolling, Copy and, to a long table, a button that unfolds it. */
 export function addTableTools(table, { notes = [], foldAt = 20 } = {}) {
-  const wrapper = table.closest(".md-typeset__scrollwrap, .sg-scroll");
+  const wrapper = table.closest(`${TABLE_BOX}, .sg-scroll`);
   const box = makeScroll(wrapper ?? wrap(table), table);
   const textAs = (format) => table.dataset[format] ?? tableText(table, notes, format);
   const folds = table.tBodies[0].rows.length > foldAt && !("all" in table.dataset);
