@@ -55,7 +55,7 @@ def test_26_tasks_fit_one_page_with_one_colour_a_method():
     assert figure.get_figwidth() == 6.75 and figure.get_figheight() < 8.5
     assert legend(figure) == ["a2c", "ppo"]
     assert len({tuple(line.get_color() for line in axes.lines) for axes in figure.axes}) == 1
-    assert "Mean of 3 seeds, with its 95% confidence interval" in words(figure)
+    assert "Mean of 3 seeds, with Student's 95% confidence interval" in words(figure)
 
 
 def test_a_grid_says_that_it_averages_long_curves_unless_told_not_to():
@@ -115,6 +115,12 @@ def test_one_quantity_is_one_panel_and_each_task_another():
         run_of({"eval_loss": [2, 1]}, "c", config={"dataset": "y"}),
     ]
     assert [(p.title, len(p.lines)) for p in panels(runs, Settings())[0]] == [("x", 2), ("y", 1)]
+
+
+def test_losses_of_different_objectives_share_no_panel():
+    dpo = {"eval_loss": [0.7, 0.5], "rewards/chosen": [0, 1], "rewards/rejected": [0, -1]}
+    found, _ = panels([run_of(dpo, "dpo"), run_of({"eval_loss": [2, 1]}, "sft")], Settings())
+    assert [(panel.title, len(panel.lines)) for panel in found] == [("dpo", 1), ("sft", 1)]
 
 
 def test_headlines_and_units_get_their_own_panels():

@@ -161,7 +161,7 @@ def _notes(lines: Sequence[Line], weight: float | None) -> list[str]:
     notes = []
     if any(line.band for line in lines):
         count = _common_count(lines) or "n"
-        notes.append(f"Mean of {count} seeds, with its 95% confidence interval (Student's t).")
+        notes.append(f"Mean of {count} seeds, with Student's 95% confidence interval.")
     if any(line.thins_out for line in lines):
         notes.append("A line is pale where fewer seeds reach.")
     if weight:

@@ -1,6 +1,6 @@
 """What a paper figure shows: a panel for each metric, and a line for each run or seed group."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -68,7 +68,7 @@ class Panel:
     metric: str
     x_label: str
     lines: list[Line]
-    title: str = ""  # the task, where a figure has several
+    title: str = ""  # the task and the study, where a figure has several
 
 
 def smooth(values: Floats, weight: float) -> Floats:
@@ -96,19 +96,21 @@ def panels(
     styles: dict[str, int] = {}
     notes = []
     studies = [study for study in results.studies if not study.entries[0].aside]
-    if (
-        len({entry.task for study in studies for entry in study.entries if entry.metric} - {None})
-        < 2
-    ):
+    if not any(study.kind == "benchmark" for study in studies):
         weight = weight or 0
+    uses = Counter(study.metric for study in studies)
+    is_grid = len({task for study in studies for task in study.tasks if study.metric}) > 1
     for study in studies:
+        # Studies that share their metric's name do not share its meaning.
+        own = study.title if uses[study.metric] > 1 and not metrics else ""
         for entry in sorted(study.entries, key=lambda entry: study.methods.index(entry.method)):
             found = _by_panel(study, entry, analysis_of, metrics, weight)
             notes += entry.notes() + [f"{entry.name} has no curve to draw."] * (not found)
             name = entry.method if len(studies) == 1 or entry.task else entry.name
             for (metric, axis), seeds in found.items():
                 style = styles.setdefault(name, len(styles))
-                lines[metric, entry.task or "", axis].append(_line(entry, name, style, seeds))
+                title = ": ".join(filter(None, [own, entry.task if is_grid else ""]))
+                lines[metric, title, axis].append(_line(entry, name, style, seeds))
             if len(styles) > MOST_LINES:
                 raise SitegenError(
                     f"A figure holds at most {MOST_LINES} methods. Choose runs with --include."
@@ -121,8 +123,7 @@ def panels(
         raise SitegenError("These runs have no curve to draw. Name a metric with --metric.")
     order = sorted(lines, key=lambda key: (in_natural_order(key[1]), key[2]))
     order.sort(key=lambda key: metrics.index(key[0]) if metrics else key[0])
-    titled = len({task for _, task, _ in lines}) > 1
-    return [Panel(key[0], key[2], lines[key], key[1] * titled) for key in order], notes
+    return [Panel(key[0], key[2], lines[key], key[1]) for key in order], notes
 
 
 def _by_panel(
