@@ -47,14 +47,19 @@ _MATHS = re.compile(r"\$\$.+?\$\$|\$(?!\s)[^$\n]+(?<!\s)\$|\\\(.+?\\\)|\\\[.+?\\
 _LINK_BEFORE = ("](", "]: ", 'href="', 'src="')
 _HOMES = re.compile(r"homes?\d*|users\d*|u\d?|documents and settings", re.IGNORECASE)
 _TOP_HOMES = re.compile(r"\w{1,8}homes?\d*|user", re.IGNORECASE)
-_FILE = re.compile(r".*\.(?:csv|tsv|json|jsonl|txt|parquet|npy|pkl|pt|yaml|dat)")
+_FILE = re.compile(r".*\.(?:csv|tsv|json|jsonl|txt|parquet|npy|pkl|pth?|ya?ml|dat|py|sh|bin|log)")
 _SYSTEM = re.compile(r"/(?:dev|bin|usr/bin|usr/local/bin)/[^/]*$|/(?:api|v\d)/")
 # `/train/loss` is a metric and `/blog/post` a page, so there only a disk's name starts a path.
 _DISKS = re.compile(
     r"\w*(?:home|scratch)\w*|(?:users|u|data|datasets|mnt|media|volumes|work|workspace|raid|nfs|nas"
-    r"|gpfs|lustre|fsx|vast|storage|projects?|cluster|net|afs|vol|export|tmp|var|root|global|n)\d*",
+    r"|gpfs|lustre|fsx|vast|storage|projects?|cluster|net|afs|vol|export|tmp|var|root|global|n"
+    r"|checkpoint|nobackup|local|ssd|nvme|disk|ceph|weka|beegfs)\d*",
     re.IGNORECASE,
 )
+_LOGIN = re.compile(r"[a-z]{2,16}\d{0,5}(?:[._][a-z]{2,16})?", re.IGNORECASE)
+_LABEL_BEFORE = re.compile(r"[\w.-]+(?=[\"'=: ]{1,5}$)")
+_ONLY_A_PLACE = re.compile(r"cache|te?mp(?![a-z])|scratch|home|user", re.IGNORECASE)
+_DATA_OR_MODEL = re.compile(r"data|corpus|model|weights|tokenizer|pretrained", re.IGNORECASE)
 _NUMBERED_SAVE = re.compile(r"(?:checkpoint|ckpt|(?:global_?)?step|epoch|iter)[-_=]?\d+")
 _SAVE = re.compile(
     rf"{_NUMBERED_SAVE.pattern}.*|(?:final|best|last|latest|merged)(?:[-_]\w+)?(?:\.\w+)?"
@@ -66,13 +71,18 @@ _COLLECTIONS = word_set("datasets models out output outputs runs results saves e
 _LONGEST_END = 5
 
 
-def shorten(text: str, found: Findings, form: Form = "value", *, homes_only: bool = False) -> str:
-    """Shortens each absolute path in the text, and learns the owners of home folders."""
+def shorten(
+    text: str, found: Findings, form: Form = "value", key: str = "", *, homes_only: bool = False
+) -> str:
+    """Shortens each absolute path in the text, and learns the owners of home folders.
+
+    `key` is the name of the setting that the text is the value of.
+    """
     if "/" not in text and "\\" not in text and "%" not in text:
         return text
     pieces, done = [], 0
     for match in _PATH.finditer(text):
-        if match.start() >= done and (short := _shortened(match, found, form, homes_only)):
+        if match.start() >= done and (short := _shortened(match, found, form, key, homes_only)):
             pieces += [text[done : match.start()], short[0]]
             done = short[1]
             found.count += 1
@@ -80,7 +90,7 @@ def shorten(text: str, found: Findings, form: Form = "value", *, homes_only: boo
 
 
 def _shortened(
-    match: re.Match[str], found: Findings, form: Form, homes_only: bool
+    match: re.Match[str], found: Findings, form: Form, key: str, homes_only: bool
 ) -> tuple[str, int] | None:
     """The path's short form and where the path ends, or None for what only looks like one."""
     scheme = match["url"] or ""
@@ -102,7 +112,9 @@ def _shortened(
         return None
     if path.startswith("\\\\"):
         found.hosts.add(parts[0])
-    start = _start_of_the_end(parts, depth)
+    label = _LABEL_BEFORE.search(match.string, max(0, match.start() - 60), match.start())
+    is_personal = _may_end_at_a_person(parts, depth, label[0] if label else key)
+    start = len(parts) if is_personal else _start_of_the_end(parts, depth)
     if form == "prose" and not owner and start == depth:
         return None  # ~/.bashrc
     bucket = scheme + "/" if scheme and not scheme.endswith("/") else scheme
@@ -138,6 +150,21 @@ def _is_a_path(match: re.Match[str], parts: list[str], form: Form) -> bool:
     left = max(0, start - 300)
     formulas = _MATHS.finditer(text, left, match.end() + 300) if form == "prose" else ()
     return not any(formula.start() < start < formula.end() for formula in formulas)
+
+
+def _may_end_at_a_person(parts: list[str], home_depth: int, label: str) -> bool:
+    """Tells whether the last part is spelled like a login, and nothing shows it to be a thing."""
+    *folders, last = parts
+    words = re.split("[._]", last)
+    if not _LOGIN.fullmatch(last) or _FILE.fullmatch(last) or any(map(is_nobody, words)):
+        return False
+    if _ONLY_A_PLACE.search(label):
+        return True
+    # Scratch disks are divided among people, whatever a setting keeps there.
+    disk = "/".join(folders)
+    if home_depth or _DATA_OR_MODEL.search(disk if "scratch" in disk else f"{label} {disk}"):
+        return False
+    return all(len(one) < 3 or one.isdigit() or _DISKS.fullmatch(one) for one in folders)
 
 
 def _start_of_the_end(parts: list[str], home_depth: int) -> int:

@@ -8,6 +8,7 @@ from sitegen.privacy.keys import is_private, kind_of, names_a_secret, secret_kin
 from sitegen.privacy.paths import Form, comparable
 from sitegen.privacy.rewrite import renamed
 from sitegen.privacy.shapes import mask_shapes, mask_slips
+from sitegen.privacy.tokens import without_unnamed_keys
 from sitegen.privacy.words import MASK, Findings
 
 # Whoever writes an HTML comment means it to be hidden, unless it stands in code.
@@ -37,11 +38,11 @@ class Scan:
         self.found = Findings()
         self.seen: list[str] = []
 
-    def text(self, text: str, form: Form = "value") -> str:
-        """Masks what has a private shape."""
+    def text(self, text: str, form: Form = "value", key: str = "") -> str:
+        """Masks what has a private shape. `key` names the setting that the text belongs to."""
         if self.slips_only:
             return mask_slips(text, self.found)
-        text, found = mask_shapes(text, form)
+        text, found = mask_shapes(text, form, key)
         if found:
             self.found.add(found)
         if self.for_review:
@@ -95,7 +96,8 @@ class Scan:
             return value  # 8.9.2.26 is no address
         if self.for_review:
             value = anonymous.mask_setting(key, value, self.found)
-        return self.text(value)
+        masked = self.text(value, key=key)
+        return masked if self.slips_only else without_unnamed_keys(key, masked, self.found)
 
 
 def _is_flag(item: Any) -> bool:

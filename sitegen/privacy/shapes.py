@@ -24,6 +24,7 @@ _SECRETS: list[Rule] = [
     ("PRIVATE KEY", tokens.PRIVATE_KEY, network.mask_secret),
     ("://", network.URL_LOGIN, network.mask_login),
     ("", tokens.TOKEN, network.mask_secret),
+    ("", tokens.WANDB_KEY, network.mask_secret),
     *((mark, shape, network.mask_secret) for mark, shape in tokens.MARKED_INSIDE),
     *((mark, shape, network.mask_secret) for mark, shape in tokens.AFTER_A_CUE),
 ]
@@ -50,14 +51,14 @@ _PLAIN = re.compile(r"[a-z]{1,15}\d{0,4}(?:[_/][a-z]{1,15}\d{0,4})*")
 
 
 @lru_cache(maxsize=8192)
-def mask_shapes(text: str, form: Form = "value") -> tuple[str, Findings | None]:
+def mask_shapes(text: str, form: Form = "value", key: str = "") -> tuple[str, Findings | None]:
     """Masks what looks private. The findings are shared between calls, so never change them."""
     if len(text) < 24 and _PLAIN.fullmatch(text):
         return text, None
     found = Findings()
     text = text.encode(errors="replace").decode()  # a file name may hold lone surrogates
     text = _mask_by_key(apply(_SECRETS, text, found), found, kind_of)
-    text = paths.shorten(apply(_HOSTS_IN_PATHS, text, found), found, form)
+    text = paths.shorten(apply(_HOSTS_IN_PATHS, text, found), found, form, key)
     text = apply(_PROSE_RULES if form == "prose" else _SETTING_RULES, text, found)
     return text, found if found.count else None
 

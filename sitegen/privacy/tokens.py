@@ -2,6 +2,8 @@
 
 import re
 
+from sitegen.privacy.words import MASK, Findings
+
 # Each is a prefix, then at least so many characters of a class. The lengths are set low, since a
 # token that is cut short in a log is still worth hiding.
 _LETTERS, _WORD, _HEX, _BASE64 = "[A-Za-z0-9]", r"[\w-]", "[0-9a-fA-F]", r"[\w+/=-]"
@@ -58,6 +60,14 @@ PRIVATE_KEY = re.compile(
     r"(?P<private>-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z0-9 ]{0,40}-----|\Z))",
     re.DOTALL,
 )
+# A W&B key and a commit are both 40 hex digits, so only the words before them tell which it is.
+_FORTY_DIGITS = r"(?<![\w/@+])[0-9a-f]{40}(?![\w/])"
+_OF_A_HASH = r"(?i:commit|git|(?<![a-z])(?:sha|rev|ref)(?![a-z])|revision|hash|checksum|version)"
+_HASH_OR_KEY = re.compile(rf"{_OF_A_HASH}.{{0,30}}?{_FORTY_DIGITS}|(?P<bare>{_FORTY_DIGITS})")
+WANDB_KEY = re.compile(
+    rf"(?i:w(?:and|&|&amp;)b|(?<![a-z])(?:key|token|login)(?![a-z]))(?:(?!{_OF_A_HASH}).){{0,80}}?"
+    rf"(?P<private>(?:local-)?{_FORTY_DIGITS})"
+)
 _CUES = {
     "uthorization": r"\b[Aa]uthorization\W{1,4}(?i:basic|token|bearer|api-?key)[ \t]+",
     "Bearer": r"\bBearer +(?![a-z]{1,15}\b)",
@@ -76,3 +86,16 @@ AFTER_A_CUE = [
     (mark, re.compile(rf"(?:{cue})(?P<private>(?!\$[A-Z{{(]|\{{)[^\s\"'`<>\[\]()]+)"))
     for mark, cue in _CUES.items()
 ]
+
+
+def without_unnamed_keys(key: str, value: str, found: Findings) -> str:
+    """Cuts 40 hex digits within a value, such as a command, to 8 unless they are called a hash.
+
+    So few still name a commit, and open nothing.
+    """
+
+    def cut(match: re.Match[str]) -> str:
+        found.count += bool(match["bare"])
+        return match[0][:8] + MASK if match["bare"] else match[0]
+
+    return value if len(value) <= 40 or re.search(_OF_A_HASH, key) else _HASH_OR_KEY.sub(cut, value)

@@ -60,6 +60,33 @@ def test_no_layout_shows_the_user(folder):
         assert masked.config["x"].endswith(end)
 
 
+@pytest.mark.parametrize("folder", sorted({*USER_FOLDERS} - {"/jdoe", "~jdoe", "s3://bucket/jdoe"}))
+def test_a_cache_in_the_users_own_folder_does_not_show_the_user(folder):
+    run = Run("a", config={"cache_dir": folder, "cmd": f"go --tmp-dir {folder}/ -v"})
+    assert "jdoe" not in repr(asdict(redact(run, Settings())[0]))
+
+
+@pytest.mark.parametrize(
+    ("key", "path", "shown"),
+    [
+        ("data_dir", "/scratch/jdoe", "^"),
+        ("x", "/scratch/gpfs/ab1234/", "^"),
+        ("x", "/pscratch/sd/j/jane.doe", "^"),
+        ("output_dir", "/vast/jdoe", "^"),
+        ("x", r"D:\jdoe", "^"),
+        ("cache_dir", "/data/jdoe", "^"),
+        ("x", "/data/openwebtext", "^/openwebtext"),
+        ("x", "/scratch/datasets/openwebtext", "^/openwebtext"),
+        ("x", "/scratch/jdoe/openwebtext", "^/openwebtext"),
+        ("x", "/scratch/imagenet", "^/imagenet"),
+        ("dataset", "/mnt/openwebtext", "^/openwebtext"),
+        ("x", "go --data=/vast/fineweb --out /vast/jdoe", "go --data=^/fineweb --out ^"),
+    ],
+)
+def test_a_last_folder_that_may_be_a_persons_is_hidden(key, path, shown):
+    assert untagged(masked_setting(key, path)) == shown
+
+
 @pytest.mark.parametrize("text", SHORTENED)
 def test_a_path_shows_the_end_that_names_the_thing(text):
     masked = masked_setting("x", text)

@@ -1,5 +1,5 @@
 import pytest
-from privacy_helpers import masked_setting
+from privacy_helpers import masked_setting, redact_text
 
 from sitegen.privacy.documents import mask_document
 from sitegen.privacy.site_wide import SiteMask
@@ -42,3 +42,26 @@ def test_a_token_goes_whole(prefix, alphabet, length):
 )
 def test_look_alikes_stay(text):
     assert masked_setting("x", text) == text
+
+
+FORTY = "9c1f" * 10
+
+
+@pytest.mark.parametrize(
+    "text", ["My W&B one is {}.", "wandb: using {}", "wandb.login('{}')", "the key, local-{}"]
+)
+def test_forty_digits_after_a_word_for_a_key_go(text):
+    assert FORTY[:8] not in redact_text(text.format(FORTY), Settings())
+
+
+@pytest.mark.parametrize(
+    "text", ["Trained at {}.", "The wandb fix is commit {}", "key: https://github.com/a/b/tree/{}"]
+)
+def test_a_commit_in_notes_stays(text):
+    assert redact_text(text.format(FORTY), Settings()) == text.format(FORTY)
+
+
+def test_forty_digits_in_a_setting_stay_whole_only_as_a_hash():
+    assert masked_setting("model_revision", FORTY) == FORTY
+    command = masked_setting("command", f"run.sh {'ab12' * 10} --commit {FORTY}")
+    assert command == f"run.sh ab12ab12[redacted] --commit {FORTY}"
