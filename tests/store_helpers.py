@@ -19,7 +19,8 @@ RELEASED = Path(__file__).parent / "fixtures" / "released"
 
 def loadable(run):
     """The run as the pipeline hands it to the archive."""
-    return SimpleNamespace(id=run.id, digest=record.digest(run), load=lambda: run)
+    source = SimpleNamespace(folder=f"/nowhere/{run.id}")
+    return SimpleNamespace(id=run.id, digest=record.digest(run), source=source, load=lambda: run)
 
 
 def run_of(values=(3, 2, 1), id="a", **details):

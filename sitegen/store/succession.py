@@ -5,14 +5,14 @@ Runs are renamed, joined and split, by their owners and by better reading. Point
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Protocol
 
 import numpy as np
 
 from sitegen.errors import SitegenError
 from sitegen.model import Run
-from sitegen.store.alignment import comparable
+from sitegen.store.alignment import axis, comparable
 from sitegen.store.merge import changed_setting, continues, file_names
 from sitegen.store.overlap import Overlap, outcomes
 from sitegen.store.points import Array
@@ -25,6 +25,11 @@ _COMPARED = 8  # candidates for one record, beside those in its own folder
 _PROOF = 3  # different values in which runs in unrelated folders must agree
 
 
+class _Place(Protocol):
+    @property
+    def folder(self) -> str: ...
+
+
 class Loadable(Protocol):
     """A run whose points are loaded only when they are needed."""
 
@@ -33,6 +38,9 @@ class Loadable(Protocol):
 
     @property
     def digest(self) -> str: ...
+
+    @property
+    def source(self) -> _Place: ...
 
     def load(self) -> Run: ...
 
@@ -61,8 +69,10 @@ def find_heirs(
             continue  # damaged, which adding to it or building reports
         if (chosen := search.heirs_of(record, old.digest)) and chosen != [old.id]:
             heirs[old.id] = chosen
+    claims = Counter(old_id for old_ids in search.remnants.values() for old_id in old_ids)
     for run_id, (old_id, *others) in search.remnants.items():
-        if not others and not any(run_id in chosen for chosen in heirs.values()):
+        is_alone = not others and claims[old_id] == 1
+        if is_alone and not any(run_id in chosen for chosen in heirs.values()):
             heirs.setdefault(old_id, [run_id])
     return heirs
 
@@ -71,7 +81,7 @@ class _Search:
     def __init__(self, stored: Mapping[str, StoredRun], runs: Mapping[str, Loadable]) -> None:
         self.stored, self.runs = stored, runs
         self.candidates = _Candidates(runs)
-        # For each run, the records that it is a part of, now that some of their files are gone.
+        # For each run, the records that it has a part of, now that files are gone or rewritten.
         self.remnants: dict[str, list[str]] = defaultdict(list)
 
     def heirs_of(self, record: Run, digest: str | None) -> list[str]:
@@ -100,7 +110,10 @@ class _Search:
             if (share := _share(record, new)) is None or _coexisted(record, new, own):
                 continue
             shares[run_id] = share
-            if record.id not in self.runs and not own and _is_remnant(record, new):
+            if record.id in self.runs or own:
+                continue
+            resumed = _resumes(record, new) and not _still_lies_near(record, self.runs[run_id])
+            if resumed or _is_remnant(record, new):
                 self.remnants[run_id].append(record.id)
         return shares
 
@@ -180,6 +193,32 @@ def _is_remnant(record: Run, new: Run) -> bool:
     """Whether `new` is what is left of the record's run, now that some of its files are deleted."""
     fewer_files = {one.path for one in new.sources} < {one.path for one in record.sources}
     return fewer_files and continues(record, new)
+
+
+def _resumes(record: Run, new: Run) -> bool:
+    """Whether `new` has the record's schedule, and its checkpoints up to where their points part.
+
+    A fork starts in a folder of its own, without the earlier checkpoints, or changes the schedule.
+    """
+    overlap = Overlap(record, new)
+    lost = {name: axis(one)[overlap.lost(name)] for name, one in record.series.items()}
+    parting = min((steps.min() for steps in lost.values() if len(steps)), default=0)
+    reached = max((axis(one).max() for one in new.series.values()), default=0)
+    if any((lost[name] <= reached).any() for name in lost.keys() - outcomes(record).keys()):
+        return False
+    before, now = (
+        {(one.name, one.size) for one in run.checkpoints if one.size and (one.step or 0) < parting}
+        for run in (record, new)
+    )
+    return bool(before) and before <= now
+
+
+def _still_lies_near(record: Run, run: Loadable) -> bool:
+    """Whether the record's own folder is still there, in which case `run` is a copy of it."""
+    folder = Path(run.source.folder).absolute()
+    places = [above / record.id for above in folder.parents]
+    beside = folder.parent / PurePosixPath(record.id).name  # the id may have a prefix
+    return any(place != folder and place.exists() for place in [*places, beside])
 
 
 def _coexisted(record: Run, new: Run, own: StoredRun | None) -> bool:

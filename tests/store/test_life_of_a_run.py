@@ -73,7 +73,7 @@ class Life(RuleBasedStateMachine):
 
     @rule(number=st.integers(0, 3))
     def rename(self, number):
-        # Both at once would be a fork, which is a run of its own.
+        # With a resume and deleted checkpoints in between, it could not be told from a fork.
         for destination in list(self.promised):
             getattr(self, destination)()
         self.folder.rename(self.folder.with_name(f"run-{number}"))

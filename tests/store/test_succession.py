@@ -1,13 +1,17 @@
 """Runs that are renamed, joined and split keep one record each, and every address."""
 
+import shutil
+
 import numpy as np
 import pytest
 from analysis_helpers import series
-from store_helpers import run_of
+from site_helpers import trainer_run
+from store_helpers import run_of, sitegen
 
 from sitegen.errors import SitegenError
 from sitegen.model import Labels, Run, SourceFile
 from sitegen.store import record
+from sitegen.store.transaction import stored_runs
 
 ONE, TWO = np.random.default_rng(0).random((2, 40)).tolist()
 
@@ -119,3 +123,24 @@ def test_a_tracker_run_that_gets_its_first_checkpoint_moves_to_the_trainers_fold
     trainer = Run("ft", series=later, sources=[SourceFile(f"wandb/{log}", "wandb")])
     assert add(trainer).digests == {"ft": record.digest(trainer)}
     assert stored("ft").labels.aliases == ["ft/wandb/abc"]
+
+
+@pytest.mark.parametrize("fork", [None, "beside its parent", "of one checkpoint", "cooled down"])
+def test_a_run_that_is_renamed_and_resumed_moves_and_a_fork_does_not(tmp_path, fork):
+    rates = [1 / step for step in range(1, 41)]
+    old, new, archive = tmp_path / "runs/old", tmp_path / "runs/new", tmp_path / "archive"
+    trainer_run(old, {"loss": ONE[:30], "learning_rate": rates[:30]}, checkpoints=[100, 200, 300])
+    for state in old.rglob("trainer_state.json"):
+        state.write_text(state.read_text().replace('"max_steps": 300', '"max_steps": 400'))
+    sitegen("archive", old.parent, "-o", archive)
+    if fork != "beside its parent":
+        shutil.rmtree(old)
+    rates[20:] = [0.001] * 20 if fork == "cooled down" else rates[20:]
+    saves = [100, 200, 300, 400][fork == "of one checkpoint" :]
+    trainer_run(new, {"loss": ONE[:20] + TWO[:20], "learning_rate": rates}, checkpoints=saves)
+    sitegen("archive", new, "-o", archive)
+    records = {one.id: one.load() for one in stored_runs(archive)}
+    assert sorted(records) == (["new", "old"] if fork else ["new"])
+    loss = records["new"].series["loss"]
+    assert loss.value[loss.superseded].tolist() == ([] if fork else ONE[20:30])
+    assert records["new"].labels.aliases == ([] if fork else ["old"])
