@@ -12,6 +12,7 @@ from sitegen.errors import SitegenError
 from sitegen.publishing.changed_pages import Edition, changed_pages
 from sitegen.publishing.exclusions import excluded_online
 from sitegen.publishing.group_links import GROUPS, published_groups, without_removed
+from sitegen.publishing.hosting import checked_size, refuse_too_many_media
 from sitegen.publishing.kept_files import write_kept
 from sitegen.publishing.kept_settings import KeptSettings
 from sitegen.publishing.pages_url import pages_url
@@ -28,10 +29,6 @@ from sitegen.store.media_files import is_media_file
 from sitegen.store.outcome import Outcome
 from sitegen.store.strict_json import strict_json
 from sitegen.store.transaction import RUNS, StoredRun, stored_runs
-
-FILE_LIMIT = 100 * 2**20  # GitHub refuses a push with a larger file
-SITE_LIMIT = 10**9  # of GitHub Pages
-_WARN_AT = 0.8
 
 _NOT_A_SITE = {"CNAME", ".nojekyll", ".gitignore", ".gitattributes", ".gitkeep"}
 
@@ -110,7 +107,9 @@ def make_draft(
     written = dict(_files_below(site)) | dict(_files_below(scratch / SOURCE, f"{SOURCE}/"))
     kept = {path: files[path] for path in files.keys() - ours - records.keys()}
     _refuse_overwriting(kept, written, branch)
-    size = _checked_size(written, kept, outcome.warnings)
+    size = checked_size(written, kept, outcome.warnings)
+    if request.settings.media and size > sum(blob.size for blob in files.values()):
+        refuse_too_many_media(size, written, [run.id for run in request.runs])
     return Draft(outcome, changes, renumbered, still_online, settings.site_url, written, kept, size)
 
 
@@ -242,20 +241,3 @@ def _count_points(folder: Path) -> int:
 def _refuse_overwriting(kept: dict[str, Blob], written: dict[str, Path], branch: Branch) -> None:
     for path in sorted(kept.keys() & written.keys()):
         raise SitegenError(f"{path} on {branch} is not sitegen's and is in the way. Move it.")
-
-
-def _checked_size(written: dict[str, Path], kept: dict[str, Blob], warnings: list[str]) -> int:
-    sizes = {path: file.stat().st_size for path, file in written.items()}
-    largest = max(sizes, key=sizes.__getitem__)
-    if sizes[largest] > FILE_LIMIT:
-        raise SitegenError(
-            f"{largest} has {sizes[largest] / 2**20:.0f} MB, and git hosting refuses files over "
-            f"{FILE_LIMIT / 2**20:.0f} MB. Leave it out; for a run, use --exclude."
-        )
-    size = sum(sizes.values()) + sum(blob.size for blob in kept.values())
-    if size > SITE_LIMIT * _WARN_AT:
-        warnings.append(
-            f"The site has {size / 10**6:.0f} MB, and GitHub Pages serves at most 1 GB. "
-            "Publish further runs from another repository."
-        )
-    return size

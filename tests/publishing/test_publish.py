@@ -4,11 +4,13 @@ import subprocess
 import sys
 
 import pytest
+from PIL import Image
 from readers_helpers import write
 from site_helpers import contents, mkdocs
 from store_helpers import commit_to_branch, git, on_branch, published_ids, sitegen, write_trainer
 
-from sitegen.publishing import draft as publish_draft
+from sitegen.errors import SitegenError
+from sitegen.publishing import hosting
 from sitegen.publishing.pages_url import pages_url
 from sitegen.store.branch import Branch
 
@@ -132,11 +134,22 @@ def test_a_damaged_record_and_gh_deploy_cannot_wipe_a_run(clone, remote):
 
 def test_the_limits_of_hosting(clone, remote, monkeypatch):
     write_trainer(clone("one") / "a", [3])
-    monkeypatch.setattr(publish_draft, "SITE_LIMIT", 1000)
+    monkeypatch.setattr(hosting, "SITE_LIMIT", 1000)
     assert "at most 1 GB" in sitegen("publish", "a", "--dry-run")
-    monkeypatch.setattr(publish_draft, "FILE_LIMIT", 1000)
+    Image.new("RGB", (8, 8)).save("a/plot.png")
+    assert "Leave out --media" in sitegen("publish", "a", "--media", "--yes", expect=1)
+    monkeypatch.setattr(hosting, "FILE_LIMIT", 1000)
     assert "refuses files over" in sitegen("publish", "a", "--yes", expect=1)
     assert git(remote, "branch") == ""
+
+
+def test_too_many_media_are_refused_with_a_budget_that_fits(tmp_path, monkeypatch):
+    (picture := tmp_path / "picture").write_bytes(bytes(5 * 2**20))
+    written = {f"runs/{run}/media/{'0' * 20}.png": picture for run in ("a", "b", "others")}
+    monkeypatch.setattr(hosting, "SITE_LIMIT", 12 * 2**20)
+    hosting.refuse_too_many_media(12 * 2**20, written, ["a", "b"])
+    with pytest.raises(SitegenError, match="--media-budget 3,"):
+        hosting.refuse_too_many_media(15 * 2**20, written, ["a", "b"])
 
 
 def test_a_missing_repository_or_remote_is_named(tmp_path, monkeypatch):
