@@ -9,6 +9,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from sitegen.decode import limits
+from sitegen.decode.arrow_arrays import to_numpy
 from sitegen.decode.documents import check_line_length, lines_left_out
 from sitegen.decode.header import Header, find_header, header_names, is_number, split_cells
 from sitegen.decode.table import GROUPED_BY_COMMAS, MISSING, Rows, Table, TableBuilder
@@ -146,15 +147,11 @@ def _distinct(names: list[str]) -> Iterator[str]:
 
 
 def _add_numbers(builder: TableBuilder, name: str, rows: Rows, column: Any) -> None:
-    """Read Arrow's buffers directly, because its own conversion to NumPy imports pandas."""
     array = column.chunk(0) if column.num_chunks == 1 else pa.concat_arrays(column.chunks)
-    validity, content = array.buffers()
-    kind = np.float64 if array.type == pa.float64() else np.int64
-    values = np.frombuffer(content, kind, len(array)).astype(np.float64)
-    if array.null_count:
-        bits = np.unpackbits(np.frombuffer(validity, np.uint8), count=len(array), bitorder="little")
-        rows, values = rows[bits == 1], values[bits == 1]
-    builder.add_numbers(name, rows, values)
+    values, valid = to_numpy(array)
+    if valid is not None:
+        rows, values = rows[valid], values[valid]
+    builder.add_numbers(name, rows, values.astype(np.float64))
 
 
 def _is_decimal_comma(cell: str) -> bool:

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
+from sitegen.decode.arrow_arrays import texts_to_arrow, to_arrow, to_numpy
 from sitegen.model import Series
 
 Array = NDArray[Any]
@@ -42,8 +43,7 @@ _Piece = tuple[str, Series, slice]
 
 
 def load_converters() -> None:
-    """Has pyarrow import what its converters need, so that forked workers need not each do so."""
-    pa.array(np.zeros(1))
+    """Does nothing, since no converter needs an import."""
 
 
 def write_points(series: Mapping[str, Series]) -> bytes:
@@ -84,15 +84,14 @@ def _row_groups(series: Mapping[str, Series]) -> Iterator[list[_Piece]]:
 def _metric_column(pieces: list[_Piece]) -> Any:
     lengths = [rows.stop - rows.start for _, _, rows in pieces]
     indices = np.repeat(np.arange(len(pieces), dtype=np.int32), lengths)
-    names = pa.array([name for name, _, _ in pieces], pa.string())
-    return pa.DictionaryArray.from_arrays(indices, names, safe=False)
+    names = texts_to_arrow([name for name, _, _ in pieces])
+    return pa.DictionaryArray.from_arrays(to_arrow(indices, pa.int32()), names, safe=False)
 
 
 def _column(name: str, pieces: list[_Piece]) -> Any:
     field = _SCHEMA.field(name)
     values = np.concatenate([filled(points, name, rows) for _, points, rows in pieces])
-    # `from_pandas` turns NaN into null, which only a column that may be null wants.
-    return pa.array(values, field.type, from_pandas=field.nullable)
+    return to_arrow(values, field.type, ~np.isnan(values) if field.nullable else None)
 
 
 def filled(series: Series, column: str, rows: slice | Array = slice(None)) -> Array:
@@ -107,7 +106,8 @@ def read_points(path: Path | BinaryIO) -> dict[str, Series]:
     known: dict[tuple[str, int, bytes], Array] = {}
     try:
         with pq.ParquetFile(path, read_dictionary=["metric"]) as file:
-            if file.schema_arrow.types != _SCHEMA.types or file.schema_arrow.names != _SCHEMA.names:
+            schema = file.schema_arrow
+            if schema.types != _SCHEMA.types or schema.names != _SCHEMA.names:
                 raise ValueError("its columns are not those of a record")
             batches = file.iter_batches(_GROUP_ROWS, use_threads=False)
             pieces = (piece for batch in batches for piece in _split_by_metric(batch))
@@ -120,12 +120,18 @@ def read_points(path: Path | BinaryIO) -> dict[str, Series]:
 
 
 def _split_by_metric(batch: Any) -> Iterator[tuple[str, dict[str, Array]]]:
-    names = batch["metric"].dictionary.to_pylist()
-    indices = batch["metric"].indices.to_numpy()
-    columns = {name: batch[name].to_numpy(zero_copy_only=False) for name in COLUMNS}
-    starts = np.flatnonzero(np.diff(indices, prepend=-1)).tolist()
+    metric, *others = batch.columns
+    names, indices = metric.dictionary.to_pylist(), _numbers(metric.indices)
+    columns = dict(zip(COLUMNS, map(_numbers, others), strict=True))
+    columns["step"] = columns["step"].astype(np.float64, copy=False)
+    starts = [0, *(np.flatnonzero(indices[1:] != indices[:-1]) + 1).tolist()][: len(indices)]
     for start, stop in zip(starts, [*starts[1:], len(indices)], strict=True):
         yield names[indices[start]], {name: array[start:stop] for name, array in columns.items()}
+
+
+def _numbers(column: Any) -> Array:
+    values, valid = to_numpy(column)
+    return values if valid is None else np.where(valid, values, np.nan)
 
 
 def _join(
@@ -134,8 +140,8 @@ def _join(
     """Joins one metric's columns. Each clock is a `known` array, where one holds the same."""
     columns = {}
     for name in COLUMNS:
-        kind = np.float64 if name == "step" else parts[0][name].dtype
-        joined = columns[name] = np.concatenate([part[name] for part in parts], dtype=kind)
+        own = [part[name] for part in parts]
+        joined = columns[name] = np.concatenate(own) if own[1:] else own[0]
         if name != "value":
             alike = known.setdefault((name, len(joined), joined[-1:].tobytes()), joined)
             if alike is not joined and alike.tobytes() == joined.tobytes():
