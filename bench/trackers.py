@@ -45,9 +45,9 @@ def trackio(folder: Path, runs: int) -> None:
     configs = [
         (n, f"id{n}", f"run-{n}", json.dumps({"lr": n / 1e4}), _time(0)) for n in range(runs)
     ]
-    columns = "id integer primary key, run_id, timestamp, run_name, step, metrics TEXT, log_id, space_id"
+    columns = "run_id, timestamp, run_name, step, metrics TEXT, log_id, space_id"
     tables = {
-        f"metrics({columns})": metrics,
+        f"metrics(id integer primary key, {columns})": metrics,
         "configs(id, run_id, run_name, config, created_at)": configs,
     }
     _database(folder / "trackio/project.db", tables)
