@@ -44,13 +44,18 @@ def with_common_tasks(new: Sequence[Card], base: Sequence[Card]) -> tuple[list[C
 
 
 def pair_up(new: Results, base: Results) -> list[Pair]:
-    """Returns a pair for each new entry, and then one for each task that only the baseline has.
+    """Returns a pair for each new entry, and then one for each result that the new runs lack.
 
-    Each pair is followed by one for every benchmark that its baseline was evaluated on.
+    They lack a task that only the baseline has, and a method of theirs where only the baseline
+    has it. Each pair is followed by one for every benchmark that its baseline was evaluated on.
     """
     ours, theirs = _by_task(new), _by_task(base)
     pairs = [pair for task, own in ours.items() for pair in _on_one_task(own, theirs.get(task, []))]
-    lacking = (own[0] for task, own in theirs.items() if task not in ours)
+    paired, methods = {pair.base for pair in pairs}, {pair.entry.method for pair in pairs}
+    lacking = []
+    for task, own in theirs.items():
+        dropped = [entry for entry in own if entry.method in methods and entry not in paired]
+        lacking += dropped or own[: task not in ours]
     pairs += [Pair(None, entry) for entry in lacking if entry.score]
     return [one for pair in pairs for one in (pair, *_on_benchmarks(pair))]
 

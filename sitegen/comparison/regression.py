@@ -45,7 +45,7 @@ def assess(pair: Pair, limit: MaxDrop, allow_missing: bool = False) -> Outcome:
     """Fails a drop beyond both the limit and seed noise, and whatever could be hiding one."""
     new, base = pair.new, pair.base
     if new is None:
-        return Outcome(None if allow_missing else False, "no new run has this task")
+        return Outcome(None if allow_missing else False, "there is no new run")
     if fault := _fault(new, base):
         return Outcome(False, fault)
     if base is None or base.score is None:

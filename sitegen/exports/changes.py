@@ -78,8 +78,6 @@ def _result(outcome: Outcome) -> Cell:
 
 
 def _name(pair: Pair) -> str:
-    if pair.new is None:
-        return MISSING
     names = [entry.method for entry in (pair.new, pair.base) if entry]
     return " against ".join(dict.fromkeys(names))
 

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -126,8 +127,24 @@ def test_a_task_that_was_not_run_fails_unless_allowed():
     for task in ("run", "walk"):
         write(f"base/{task}", BASE, domain_name="walker", task_name=task)
     write("new", BASE, domain_name="walker", task_name="walk")
-    assert re.search(r"walker/run .*FAILED: no new run has this task", check()[1])
+    assert re.search(r"walker/run .*FAILED: there is no new run", check()[1])
     assert (check()[0], check("--allow-missing")[0]) == (1, 0)
+
+
+def test_a_method_that_skipped_a_task_fails():
+    for side, algo, env in product(("base", "new"), ("ppo", "sac"), ("ant", "hopper")):
+        write(f"{side}/{algo}/{env}", BASE, algo=algo, env=env)
+    shutil.rmtree("new/sac/ant")
+    assert re.findall(r"\| (\w+) \| (\w+) \|.*FAILED", check()[1]) == [("ant", "sac")]
+    shutil.rmtree("new/sac")
+    assert check()[0] == 0
+
+
+def test_each_benchmark_of_the_baseline_is_checked():
+    runs = Path(__file__).parents[2] / "examples" / "runs" / "post-training"
+    output = sitegen("check", runs, "--run", "dpo", "--against", "sft", "--max-drop", "20%").output
+    assert re.search(r"\| reverse \|.*FAILED: .* beyond the evaluations' standard errors", output)
+    assert re.search(r"\| sort \|.*passed: .* within the limit", output)
 
 
 def test_a_check_of_nothing_fails():
