@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cache, partial
 
 from sitegen.analysis.analyse import Analysis, analyse
+from sitegen.analysis.benchmark_table import Evaluated
 from sitegen.benchmarks import Place
 from sitegen.cached_runs import CachedRun
 from sitegen.model import Lineage, Stage
@@ -99,8 +100,21 @@ def _start(
         return own in (save.name, name) if name else own in ("saved model", "the model")
 
     rows = [row for place, row in analysis.evaluated.items() if is_meant(place, row.name)]
+    if not (rows or name):
+        rows = _exported(analysis)
     if not rows:
         return name, {}
     place = rows[0].place
     columns = (column for column in analysis.benchmarks.columns if place in column.values)
     return rows[0].name, {column.quantity: column.values[place] for column in columns}
+
+
+def _exported(analysis: Analysis) -> list[Evaluated]:
+    """A run exports the save of its last step, unless its trainer preferred another."""
+    saves = [one for one in analysis.run.checkpoints if one.step is not None]
+    last = max(saves, key=lambda one: (one.attempt, one.step), default=None)
+    if last is None or last.step != (analysis.card.progress and analysis.card.progress.step):
+        return []
+    if any(one.best and one.step != last.step for one in saves):
+        return []
+    return [one for place, one in analysis.evaluated.items() if place.step == last.step]

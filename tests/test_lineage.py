@@ -52,6 +52,12 @@ def test_no_loss_is_reported_within_the_error_or_from_an_unevaluated_start(tmp_p
     assert (found.card.parent, found.card.findings) == ("out/sft", [])
 
 
+def test_a_runs_folder_stands_for_the_save_of_its_last_step(tmp_path):
+    write(tmp_path, {f"evals/c/{RESULTS}": harness("out/sft/checkpoint-30", arc=0.7)})
+    (lost,) = analyses(chain(tmp_path, "parent: out/sft"))["out/dpo"].card.findings
+    assert "checkpoint-30 of out/sft: arc/acc went from 0.7 to 0.2" in lost.text
+
+
 def test_runs_that_name_each_other_have_no_lineage(tmp_path):
     write(chain(tmp_path, "parent: out/sft"), {"out/sft/sitegen.yml": "parent: out/dpo"})
     assert [one.card.parent for one in analyses(tmp_path).values()] == [None] * 2

@@ -17,7 +17,8 @@ from sitegen.discovery.source import Placed, Source
 from sitegen.model import Checkpoint, Run, SourceFile, Unit
 from sitegen.readers.api import Files
 from sitegen.readers.evaluations import TOOLS
-from sitegen.readers.evaluations.tool import Result, Unfinished
+from sitegen.readers.evaluations.saves import without_lead
+from sitegen.readers.evaluations.tool import NOTES, Result, Unfinished
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT[-\d.]+")
 _EXPORT = "saved model"
@@ -84,7 +85,10 @@ def _evaluated(run: Run, folder: str, evaluations: Sequence[Placed]) -> Run:
     for why, names in alone.items():
         files.problem(names[0], f"This evaluation stands alone. {why}", "note")
     known = {source.path for source in run.sources}
-    run.sources += [SourceFile(e.file, e.format) for e in evaluations if e.file not in known]
+    public = {one.file: without_lead(one.file, one.model) for one in evaluations}
+    sources = (SourceFile(public[one.file], one.format) for one in evaluations)
+    run.sources += [source for source in sources if source.path not in known]
+    run.problems = [replace(one, file=public.get(one.file, one.file)) for one in run.problems]
     run.formats = list(dict.fromkeys([*run.formats, *(one.format for one in evaluations)]))
     run.checkpoints.sort(key=lambda saved: (saved.attempt, saved.step is None, saved.step or 0))
     return with_scores(run, scores)
@@ -111,6 +115,8 @@ def _results(run: Run, files: Files, one: Placed) -> list[Result]:
         except Unfinished as reason:
             files.problem(one.file, str(reason), "note")
             return []
+        for note in document.get(NOTES, ()):
+            files.problem(one.file, note, "note")
         check_metric_count(len(results))
         if not results:
             raise Unreadable("It holds no scores.")

@@ -13,7 +13,7 @@ from sitegen.discovery.source import Member, Placed, Source
 from sitegen.readers.api import Claim, Format
 from sitegen.readers.common.tree import Folder
 from sitegen.readers.evaluations import TOOLS
-from sitegen.readers.evaluations.saves import counted, is_save, path_parts, split_save
+from sitegen.readers.evaluations.saves import counted, is_save, path_parts, split_save, without_lead
 from sitegen.settings import Settings
 
 Claims = list[tuple[Format, Claim]]
@@ -55,11 +55,12 @@ def place_evaluations(
         hosts.place(one)
         if one.host:
             is_free = folder and crowds[one.file.folder] == 1 and "/".join(folder) not in taken
-            _add(one.host, one, folder if is_free else [*folder, one.file.name])
+            own = folder if is_free else [*folder, one.file.name]
+            _add(one.host, one, list(_public(own, one)))
         else:
             model = "/".join(split_save(path_parts(one.model))[0]) or _named_for(one)
             by_model[one.file.folder.up(1_000), _without_saves(one.file.folder), model].append(one)
-    paths = {key: _path(key[1], some) for key, some in by_model.items()}
+    paths = {key: _public(_path(key[1], some), some[0]) for key, some in by_model.items()}
     wanted = Counter((key[0], path) for key, path in paths.items())
     made = []
     for (root, stem, model), some in by_model.items():
@@ -82,6 +83,10 @@ def _add(source: Source, one: ResultsFile, own_path: list[str]) -> None:
     facts = save.name, save.step, save.unit, one.model, one.why_alone, own_path
     source.evaluations.append(Placed(name, one.tool.name, *facts))
     source.size += one.file.size()
+
+
+def _public(path: Sequence[str], one: ResultsFile) -> tuple[str, ...]:
+    return tuple(filter(None, without_lead("/".join(path), one.model).split("/")))
 
 
 def _named_for(one: ResultsFile) -> str:
@@ -114,7 +119,7 @@ def _further_names(
     for name in filter(None, [model.rpartition("/")[2]]):
         if "/".join([*first.prefix, *path, name]) not in taken:
             yield (*path, name)
-    yield (*parts_of(first.file.folder), first.file.name)
+    yield _public((*parts_of(first.file.folder), first.file.name), first)
 
 
 def _deepest(root: Folder, path: Sequence[str]) -> tuple[Folder, str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sitegen.analysis.analyse import Analysis
 from sitegen.analysis.benchmark_table import Evaluated, Sheet, sheets, standings
 from sitegen.analysis.benchmarks import Column, Value
-from sitegen.analysis.formatting import MISSING, count_phrase, number, rough
+from sitegen.analysis.formatting import MISSING, number, rough
 from sitegen.analysis.layout import Plot
 
 # The plots and metrics.parquet have every checkpoint.
@@ -18,7 +18,7 @@ class Shown:
     """One table of checkpoints by benchmarks, and the plots of its columns."""
 
     title: str
-    heads: list[tuple[str, str, bool]]  # the task, how it was measured, and whether only in part
+    heads: list[tuple[str, list[str], bool]]  # the task, how it was measured, and if only in part
     rows: list[tuple[Evaluated, list[tuple[str, str, str]]]]  # a score, its error and its standing
     left_out: int
     plots: list[Plot]
@@ -62,7 +62,7 @@ def _shown(sheet: Sheet, analysis: Analysis) -> Shown:
     )
 
 
-def _head(column: Column) -> tuple[str, str, bool]:
+def _head(column: Column) -> tuple[str, list[str], bool]:
     how, shots = column.benchmark, column.benchmark.shots
     task = column.task.removeprefix(column.suite).lstrip("-_:") if column.suite else column.task
     facts = [
@@ -71,12 +71,12 @@ def _head(column: Column) -> tuple[str, str, bool]:
         "" if shots is None else f"{shots}-shot",
     ]
     if column.members:
-        facts.append(f"mean of {count_phrase(len(column.members), 'task')}")
+        facts.append(f"mean of {len(column.members):,}")
     elif how.samples:
         facts.append(f"n\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{how.samples:,}")
     if how.metric == "mean" and column.members and not how.name:
         task, facts = "Mean", [f"of {len(column.members)}{_ARROWS[column.goal]}"]
-    return task or column.task, " · ".join(filter(None, facts)), how.partial
+    return task or column.task, list(filter(None, facts)), how.partial
 
 
 def _decimals(column: Column) -> int | None:

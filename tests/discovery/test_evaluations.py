@@ -3,6 +3,8 @@
 import pytest
 from evaluation_helpers import LATER, RESULTS, analyses, harness, points, trained
 from readers_helpers import read_runs, write
+from site_helpers import contents
+from store_helpers import sitegen as command
 
 import sitegen
 
@@ -132,3 +134,19 @@ def test_exclude_leaves_out_a_runs_evaluations_and_a_folders(project, left_out):
     found = analyses(project, exclude=(left_out,))
     assert "out/dpo" in found
     assert not any(one.benchmarks.columns for one in found.values())
+
+
+@pytest.mark.parametrize("separator", ["__", "_", "/"])
+def test_no_output_has_the_folders_that_lead_to_a_model(tmp_path, separator):
+    trained(tmp_path / "runs/sft")
+    for end in ("sft/checkpoint-20", "sft/checkpoint-999", "other/checkpoint-1", "base"):
+        model = f"/vast/jdoe/secret_lab/{end}"
+        folder = model.replace("/", separator).lstrip("/")
+        write(tmp_path, {f"runs/evals/{folder}/{RESULTS}": harness(model, arc=0.5)})
+    assert "Built 4 runs" in command("build", tmp_path / "runs", "-o", tmp_path / "site")
+    leaks = [
+        name
+        for name, data in contents(tmp_path / "site").items()
+        if any(word in str(name).encode() + data for word in (b"jdoe", b"secret_lab", b"vast_"))
+    ]
+    assert leaks == []

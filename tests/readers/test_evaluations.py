@@ -176,6 +176,8 @@ def test_lerobot(tmp_path):
             {"arc/acc": 0.5, "arc/acc_stderr": 0.1, "piqa/acc": 0.7, "piqa/acc_stderr": 0.2},
         ),
         ("eval_step_20.csv", "task,acc,f1\narc,0.5,0.6\n", {"arc/acc": 0.5, "arc/f1": 0.6}),
+        ("step20.CSV", "task;acc\narc;0,5\nTotal;0,5\n", {"arc/acc": 0.5}),
+        ("step20.json", {"arc": {"acc": "0.5"}, "piqa": {"acc_stderr": 1}}, {"arc/acc": 0.5}),
         ("checkpoint-20/mt.csv", "bleu,chrf\n30,50\n", {"mt/bleu": 30, "mt/chrf": 50}),
         ("checkpoint-20/eval_predictions.csv", "id,score\n1,0.5\n", {}),
         ("checkpoint-20/scores.csv", "id,score\n1,0.5\n2,0.7\n", {}),

@@ -76,6 +76,18 @@ def split_save(parts: Sequence[str]) -> tuple[list[str], Save]:
     return list(parts), Save()
 
 
+def without_lead(path: str, model: str) -> str:
+    """Takes out of a file's path the folders that lead to its model, if that path is absolute.
+
+    The tools spell them out, as in `__scratch__jdoe__sft`, where masking would not know them.
+    """
+    lead = split_save(path_parts(model))[0][:-1]
+    if not lead or not re.match(r"[/\\~]|[A-Za-z]:", model):
+        return path
+    words = re.findall(r"[^\W_]+", "/".join(lead))
+    return re.sub(rf"(?<![^/])[_.~]*{'[^a-zA-Z0-9]+'.join(words)}[_/]+", "", path, count=1)
+
+
 def is_save(folder: Folder) -> bool:
     """Tells whether a folder is named for a checkpoint, and not for a choice, as `lr1_epoch5`."""
     found = counted(folder.name)

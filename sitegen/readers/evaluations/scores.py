@@ -11,11 +11,12 @@ from sitegen.decode.placeholders import fill
 from sitegen.decode.table import Table, parse_table
 from sitegen.decode.text import Unreadable, read_text
 from sitegen.model import Benchmark
-from sitegen.readers.common.logged import count, whole
+from sitegen.readers.common.logged import count, numbers_in, whole
 from sitegen.readers.common.tree import File
 from sitegen.readers.evaluations.saves import counted, lies_in_a_save
 from sitegen.readers.evaluations.tool import (
     ERROR,
+    NOTES,
     Document,
     Result,
     Tool,
@@ -41,6 +42,7 @@ _SAMPLES = ("n", "samples", "n_samples", "num_samples", "total", "n_episodes", "
 _SHOTS = ("shots", "n_shot", "num_fewshot")
 _ERRORS = ("stderr", "sem", "se")
 _TASK_COLUMNS = ("task", "benchmark", "dataset", "name", "split")
+_SUMS = ("total", "sum", "average", "avg", "mean")  # rows that sum up the others
 _VALUE_COLUMNS = ("value", "score", "result")
 
 
@@ -68,14 +70,16 @@ class _NoScores(Unreadable):
 def _load(path: Path) -> Document:
     """Returns the file's numbers under flat names, such as `gsm8k/acc`."""
     text = read_text(path).strip()
-    if path.suffix == ".json" and not text.startswith("["):
+    notes: list[str] = []
+    if path.suffix.lower() == ".json" and not text.startswith("["):
         values = flatten(mapping(parse_json(text)), separator="/")
     else:
-        values = _of_table(parse_table(f"{text}\n"))
-    numbers = {key: cell for key, cell in values.items() if type(cell) in (int, float)}
+        table = parse_table(f"{text}\n")
+        values, notes = _of_table(table), table.notes
+    numbers = numbers_in({k: cell for k, cell in values.items() if type(cell) in (int, float, str)})
     if len(values) > _MOST_SCORES or any(re.search(r"(?:^|/)\d+/", key) for key in numbers):
         raise _NoScores("It holds a figure for each sample, and no scores.")
-    return numbers
+    return numbers | {NOTES: notes} if numbers else {}
 
 
 def _of_table(table: Table) -> Document:
@@ -105,7 +109,7 @@ def _results(document: Document, name: str) -> Iterator[Result]:
     for key, value in document.items():
         task, _, metric = key.rpartition("/")
         by_task[re.sub(r"^(?:results|metrics|scores)(?:/|$)", "", task)][metric] = value
-    for task, values in by_task.items():
+    for task, values in (pair for pair in by_task.items() if pair[0].lower() not in _SUMS):
         facts = {key.lower(): value for key, value in values.items()}
         samples, shots, alone = (
             next((facts[key] for key in keys if key in facts), None)
@@ -139,6 +143,6 @@ TOOL = Tool(
     priority=910,
     accepts=_accepts,
     results=_results,
-    patterns=("*.json", "*.csv", "*.tsv"),
+    patterns=("*.json", "*.csv", "*.tsv", "*.JSON", "*.CSV"),
     load=_load,
 )

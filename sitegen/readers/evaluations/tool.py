@@ -18,6 +18,7 @@ from sitegen.readers.evaluations.saves import counted, lies_in_a_save
 
 Document = dict[str, Any]
 ERROR = "_stderr"
+NOTES = "\0notes"  # a document's key for sentences on how its file was read
 _NEVER_SCORES = ("config", "tokenizer", "vocab", "state", "args", "index", "tokens", "meta")
 
 
@@ -81,8 +82,8 @@ def by_content(recognises: Callable[[str, bytes], bool]) -> Callable[[File], boo
 def with_errors(values: Document) -> Iterator[tuple[str, float, float | None]]:
     """Yields each number that is no standard error, with its name and its `<name>_stderr`."""
     for name, cell in values.items():
-        is_error = name.endswith(ERROR) and name.removesuffix(ERROR) in values
-        if not is_error and not isinstance(cell, bool) and (value := number(cell)) is not None:
+        is_score = not (name.endswith(ERROR) or isinstance(cell, bool))
+        if is_score and (value := number(cell)) is not None:
             yield name, value, number(values.get(name + ERROR))
 
 
