@@ -30,11 +30,11 @@ _LONGEST_SPELLING = 1 + max(spelling.count("_") for spelling in BY_SPELLING)
 _TIMING_FOLDERS = vocabulary("time timing timings timer timers profiler system")
 _COUNTER = vocabulary(
     "epoch epochs step steps iteration iterations iter itr timesteps episode episodes tokens "
-    "samples updates smpl epch ep frames params parameters seed"
+    "samples updates smpl epch ep frames params parameters seed envstep envsteps"
 )
 _COUNTER_FILLER = vocabulary(
     "num n total global current env agent seen input this since restore sampled trained trainer "
-    "average counters info lifetime"
+    "average counters info lifetime so far"
 )
 _CADENCES = vocabulary("epoch step iter iteration batch")
 # A statistic of a quantity, or a knob on it, has no better direction even if the quantity has.

@@ -140,7 +140,11 @@ def test_inspect_in_both_of_its_formats(tmp_path):
 
 
 def test_an_inspect_log_without_scores_says_why(tmp_path):
-    header = {"version": 2, "status": "error", "eval": {"task": "t", "model": "hf/m"}}
+    header = {
+        "version": 2,
+        "status": "error",
+        "eval": {"task": "t", "task_id": "A", "model": "hf/m"},
+    }
     run = only_run(tmp_path, {"logs/a.json": header})
     assert [p.message for p in run.problems] == ["It has no scores: its status is error."]
 

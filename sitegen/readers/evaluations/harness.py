@@ -29,7 +29,7 @@ _NO_SCORES = ("alias", "name", "sample_len", "samples")
 
 
 def _recognises(name: str, head: bytes) -> bool:
-    return name.endswith(".json") and bool(_RESULTS.search(head) and _SIGNS.search(head))
+    return name.lower().endswith(".json") and bool(_RESULTS.search(head) and _SIGNS.search(head))
 
 
 def _accepts(file: File) -> bool:

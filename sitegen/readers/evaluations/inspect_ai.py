@@ -25,7 +25,7 @@ from sitegen.readers.evaluations.tool import (
     with_errors,
 )
 
-_HEAD = re.compile(rb'\s*\{\s*"version"\s*:\s*\d+\s*,\s*"status"\s*:\s*"\w+"\s*,\s*"eval"\s*:')
+_SPEC = re.compile(rb'"eval"\s*:\s*\{')
 _HEADERS = ("header.json", "_journal/start.json")
 _HEADER_BYTES = 64 * MEGABYTE
 _ZSTANDARD = 93
@@ -35,7 +35,7 @@ _SHOTS = ("fewshot", "num_fewshot", "shots")
 
 
 def _recognises(name: str, head: bytes) -> bool:
-    return bool(_HEAD.match(head.removeprefix(b"\xef\xbb\xbf")))
+    return name.lower().endswith(".json") and b'"task_id"' in head and bool(_SPEC.search(head))
 
 
 def _accepts(file: File) -> bool:
@@ -129,6 +129,6 @@ TOOL = Tool(
     model=_model,
     facts=_facts,
     recognises=_recognises,
-    patterns=("*.eval", "*.json"),
+    patterns=("*.eval", "*.json", "*.JSON"),
     load=_load,
 )

@@ -19,7 +19,7 @@ _AVERAGE = ":_average"
 
 
 def _recognises(name: str, head: bytes) -> bool:
-    return name.endswith(".json") and b'"config_general"' in head
+    return name.lower().endswith(".json") and b'"config_general"' in head
 
 
 def _model(document: Document) -> str:

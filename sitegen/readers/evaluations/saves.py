@@ -98,6 +98,7 @@ def is_save(folder: Folder) -> bool:
     return save.name[-1].isdigit() and (not stem or save.name.lower().startswith(("check", "ckpt")))
 
 
+@lru_cache(maxsize=16)  # each tool asks it of each file in a folder
 def lies_in_a_save(folder: Folder) -> bool:
     """Tells whether this folder or one of the two above it is a checkpoint's."""
     return any(is_save(folder.up(levels)) for levels in range(3))

@@ -48,7 +48,7 @@ class Tool:
     model: Callable[[Document], str] | None = None
     facts: Callable[[Document], dict[str, Any]] = lambda document: {}  # as `Run.provenance`
     recognises: Callable[[str, bytes], bool] | None = None
-    patterns: tuple[str, ...] = ("*.json",)
+    patterns: tuple[str, ...] = ("*.json", "*.JSON")
     load: Callable[[Path], Document] = read_json_object
 
     def claim(self, folder: Folder) -> Iterator[Claim]:
