@@ -1,3 +1,5 @@
+import signal
+import sys
 import time
 
 import click
@@ -38,4 +40,5 @@ def command(settings: Settings, port: int) -> None:
         and value != ()
         and context.get_parameter_source(name) is not ParameterSource.DEFAULT
     }
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the builds are removed
     serve(lambda: project_settings(given), port, report)

@@ -10,6 +10,7 @@ from urllib.request import urlopen
 import pytest
 from site_helpers import sitegen, table_run, write
 
+from sitegen.errors import SitegenError
 from sitegen.settings import Settings
 from sitegen.site.preview_server import PreviewServer
 from sitegen.site.serve import Preview
@@ -65,6 +66,17 @@ def test_the_command_follows_the_first_run_the_settings_and_the_write_ups(tmp_pa
     finally:
         stop.cancel()
         server.kill()
+
+
+def test_remote_runs_are_listed_every_half_minute(tmp_path, monkeypatch):
+    def refuse(settings):
+        raise SitegenError("The host is away.")
+
+    monkeypatch.setattr("sitegen.site.serve.discovering", refuse)
+    with PreviewServer(0) as server:
+        preview = Preview(lambda: Settings(("s3://bucket/runs",)), tmp_path, server, print)
+        assert preview.update() == 30
+        assert server.shown.error == "The host is away."
 
 
 def test_an_open_page_gets_the_data_of_its_own_build(tmp_path):

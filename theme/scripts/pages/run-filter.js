@@ -17,7 +17,7 @@ export function filterMetrics(page, run, view, { toolbar, count }) {
     const filtering = Boolean(view.get("metrics").trim());
     for (const { node, names } of items) node.hidden = !passes(names);
     page.classList.toggle("sg-filtered", filtering);
-    for (const fold of page.querySelectorAll(".sg-benchmark-section details")) {
+    for (const fold of page.querySelectorAll(".sg-benchmark-section details:not(.sg-menu)")) {
       fold.hidden = filtering && !fold.querySelector("figure:not([hidden])");
       fold.open = filtering && !fold.hidden;
     }
