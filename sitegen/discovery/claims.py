@@ -29,6 +29,7 @@ _MAY_BE_A_LOG = re.compile(r"train|out|job|run|exp|seed|trial", re.IGNORECASE)
 _AS_SHAPE = bytes.maketrans(b"123456789,;:|\t", b"000000000.....")
 _JSON_START = re.compile(rb'\{\s*"')
 _JSON_MARK = re.compile(rb'": ?\[?\s*-?\d')
+_JSON_KEY = re.compile(rb'"([^"]*+)"(?= ?:)')
 _JSON_SIGN = re.compile(rb'"(?:lr|t_start|results|config_general|eval)"')
 _OPENING_BYTES, _SHORT_TEXT = 256, 2048
 _WILDCARD = re.compile(r"[*?]|\[.*?\]")
@@ -170,5 +171,5 @@ def _may_hold_points(head: bytes) -> bool:
     if b"\0" in start:
         return True
     if _JSON_START.search(start) and _JSON_MARK.search(head):
-        return mentions_axis(head) or bool(_JSON_SIGN.search(head))
+        return mentions_axis(b" ".join(_JSON_KEY.findall(head))) or bool(_JSON_SIGN.search(head))
     return head.translate(_AS_SHAPE).count(b"0.0") >= (2 if len(head) < _SHORT_TEXT else 6)

@@ -94,3 +94,11 @@ def test_a_history_needs_no_validation_but_a_sweeps_table_is_none(tmp_path):
     files = {"history.csv": "loss,accuracy,lr\n", "sweep_log.csv": "dropout,train_loss,val_loss\n"}
     write(tmp_path, {name: header + rows for name, header in files.items()})
     assert load_one(tmp_path).series["accuracy"].value.tolist() == [0.5, 0.6]
+
+
+@pytest.mark.parametrize(("setting", "is_run"), [("precision", True), ("hidden", False)])
+def test_a_history_that_pandas_saved_under_any_name(tmp_path, setting, is_run):
+    rows = "".join(f"{s - 1},,{3 / s},{loss(s)},0.{s}\n" for s in STEPS)
+    write(tmp_path, {"ResNet.csv": f",time_per_batch,train_loss,val_loss,{setting}\n{rows}"})
+    found = [sorted(run.series) for run in load(tmp_path).values()]
+    assert found == [["precision", "train_loss", "val_loss"]] * is_run

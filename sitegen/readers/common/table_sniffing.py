@@ -58,7 +58,8 @@ _SPLIT = re.compile(r"^(?:train(?:ing)?|val(?:id(?:ation)?)?|test)")
 _HISTORY = re.compile(r"hist|log|loss|curve", re.IGNORECASE)
 _AS_A_NUMBER = str.maketrans(",", ".", " \xa0\u202f")
 _ROWS = 40
-_PAIRS_PER_ODD = 8
+_COLUMNS_PER_ODD = 16
+_FEWEST_FALLS, _MOSTLY = 6, 0.7
 _IN_ORDER = 0.8
 _LARGEST_EPOCH = 1e8  # beyond it, a column named epoch holds Unix times
 
@@ -143,7 +144,8 @@ def is_training_log(name: str, rows: list[Row]) -> bool:
     counts = [values for key in axes if _counts_upwards(key, values := _numbers(rows, key))]
     measured = [key for key in numeric if key not in axes]
     if not axes:
-        return len(rows) > 1 and _is_history(name, [key for key in columns if key], numeric)
+        named = [key for key in columns if key]
+        return len(rows) > 1 and _is_history(name, rows, named, list(filter(None, numeric)))
     if not counts or not measured:
         return False
     if any(map(_LOSS.search, measured)):
@@ -169,20 +171,30 @@ def _has_a_row_a_sample(columns: Iterable[str], counts: list[list[float]]) -> bo
     return texts > 1 or any(map(_ONE_OF_MANY.fullmatch, columns))
 
 
-def _is_history(name: str, columns: list[str], numeric: list[str]) -> bool:
+def _is_history(name: str, rows: list[Row], columns: list[str], numeric: list[str]) -> bool:
     """A row an epoch with no column to count them.
 
-    Nearly each quantity is there for training and validation, or all are a history's metrics.
-    A table with a row for each run has its settings instead.
+    Its columns are metrics, times, or quantities of both training and validation. A table with
+    a row for each run has settings instead, and its losses do not fall from row to row.
     """
-    quantities = Counter(_SPLIT.sub("", letters(key)) for key in columns)
-    lone = {key for key, times in quantities.items() if times == 1} - {"lr", "learningrate"}
-    if "hist" in name.lower() and "loss" in quantities and set(columns) <= set(numeric):
-        lone = {key for key in lone if not _METRIC.search(key)}
-    elif quantities["loss"] < 2 and quantities["losses"] < 2:
+    quantity = {key: _SPLIT.sub("", letters(key)) for key in columns}
+    times = Counter(quantity.values())
+    losses = [key for key in numeric if quantity[key] in ("loss", "losses")]
+    texts = [key for key in columns if key not in numeric and any(row.get(key) for row in rows)]
+    lone = [key for key in numeric if times[quantity[key]] == 1]
+    odd = texts + [key for key in lone if not _METRIC.search(key) and not _NO_RESULT.search(key)]
+    if not losses or _COLUMNS_PER_ODD * len(odd) > len(columns):
         return False
-    odd = lone.union(_SPLIT.sub("", letters(key)) for key in columns if key not in numeric)
-    return _PAIRS_PER_ODD * len(odd) <= len(quantities) and bool(_HISTORY.search(name))
+    if len(losses) == 1:
+        return "hist" in name.lower()
+    falls = (_falls(_numbers(rows, key)) for key in losses)
+    is_plain = all(letters(key) in ("lr", "learningrate") for key in lone)
+    return (bool(_HISTORY.search(name)) and (is_plain or "hist" in name.lower())) or any(falls)
+
+
+def _falls(values: list[float]) -> bool:
+    steps = [later < earlier for earlier, later in pairwise(values)]
+    return len(steps) >= _FEWEST_FALLS and sum(steps) >= _MOSTLY * len(steps)
 
 
 def _numbers(rows: list[Row], key: str) -> list[float]:

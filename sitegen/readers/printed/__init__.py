@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from sitegen.decode.console import Console
 from sitegen.decode.line_pattern import AXES, parse_by_pattern
@@ -36,7 +37,8 @@ _OTHER_KIND = re.compile(
     r"(?:readme|change(?:s|log)|licen[sc]e|notes?|todo)(?:\..*)?|.*\.(?:jsonl?|ndjson|csv|tsv)",
     re.IGNORECASE,
 )
-_SHORT = 4_096
+_SHORT, _SAMPLE = 4_096, 6
+_LOSS = re.compile(rb"oss[':= ]{1,4}[0-9]+\.[0-9]{2}")
 _JSON = re.compile(rb'\s*(?:\[\s*)?\{\s*"')
 _NO_JSON = re.compile(rb"\n\[?\w")  # a log may open with its settings as JSON
 
@@ -56,9 +58,19 @@ def _recognises(name: str, chunk: bytes) -> bool:
     if _OTHER_KIND.fullmatch(name) or is_json or not looks_like_log(chunk):
         return False
     try:
-        return any(map(is_training, read_printed(Console.of(_telling_lines(chunk)), [])))
+        samples = filter(None, (pick(chunk) for pick in (_first_losses, _telling_lines)))
+        return any(any(map(is_training, read_printed(Console.of(one), []))) for one in samples)
     except Unreadable:
         return True  # reading it will tell the user which limit it passes
+
+
+def _first_losses(chunk: bytes) -> bytes:
+    """A few lines that give a loss. Most logs are known by these, at a fraction of the cost."""
+    lines = []
+    for loss in islice(_LOSS.finditer(chunk), _SAMPLE if len(chunk) >= _SHORT else 0):
+        start, end = chunk.rfind(b"\n", 0, loss.start()) + 1, chunk.find(b"\n", loss.end()) + 1
+        lines.append(chunk[start:end])
+    return b"".join(dict.fromkeys(lines)) if len(lines) > 2 else b""
 
 
 def _telling_lines(chunk: bytes) -> bytes:
