@@ -9,7 +9,6 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from sitegen.decode import limits
-from sitegen.decode.arrow_arrays import to_numpy
 from sitegen.decode.documents import check_line_length, lines_left_out
 from sitegen.decode.header import Header, find_header, header_names, is_number, split_cells
 from sitegen.decode.table import GROUPED_BY_COMMAS, MISSING, Rows, Table, TableBuilder
@@ -130,7 +129,7 @@ def _split(body: str, width: int, separator: str, commas: bool) -> tuple[Any, li
                 decimal_point="," if commas else ".",
                 true_values=[],
                 false_values=[],
-                timestamp_parsers=["never"],  # pyarrow imports pandas to hand over a timestamp
+                timestamp_parsers=["never"],  # a time stays text, as it was written
             ),
         )
     except pa.ArrowInvalid as error:
@@ -147,11 +146,9 @@ def _distinct(names: list[str]) -> Iterator[str]:
 
 
 def _add_numbers(builder: TableBuilder, name: str, rows: Rows, column: Any) -> None:
-    array = column.chunk(0) if column.num_chunks == 1 else pa.concat_arrays(column.chunks)
-    values, valid = to_numpy(array)
-    if valid is not None:
-        rows, values = rows[valid], values[valid]
-    builder.add_numbers(name, rows, values.astype(np.float64))
+    if column.null_count:
+        rows, column = rows[column.is_valid().to_numpy()], column.drop_null()
+    builder.add_numbers(name, rows, column.to_numpy().astype(np.float64))
 
 
 def _is_decimal_comma(cell: str) -> bool:

@@ -12,7 +12,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from sitegen.decode.arrow_arrays import texts_to_arrow, to_arrow, to_numpy
 from sitegen.model import Series
 
 Array = NDArray[Any]
@@ -43,7 +42,8 @@ _Piece = tuple[str, Series, slice]
 
 
 def load_converters() -> None:
-    """Does nothing, since no converter needs an import."""
+    """Has pyarrow import what its converters need, so that forked workers need not each do so."""
+    pa.array(np.zeros(1))
 
 
 def write_points(series: Mapping[str, Series]) -> bytes:
@@ -84,14 +84,15 @@ def _row_groups(series: Mapping[str, Series]) -> Iterator[list[_Piece]]:
 def _metric_column(pieces: list[_Piece]) -> Any:
     lengths = [rows.stop - rows.start for _, _, rows in pieces]
     indices = np.repeat(np.arange(len(pieces), dtype=np.int32), lengths)
-    names = texts_to_arrow([name for name, _, _ in pieces])
-    return pa.DictionaryArray.from_arrays(to_arrow(indices, pa.int32()), names, safe=False)
+    names = pa.array([name for name, _, _ in pieces], pa.string())
+    return pa.DictionaryArray.from_arrays(indices, names, safe=False)
 
 
 def _column(name: str, pieces: list[_Piece]) -> Any:
     field = _SCHEMA.field(name)
     values = np.concatenate([filled(points, name, rows) for _, points, rows in pieces])
-    return to_arrow(values, field.type, ~np.isnan(values) if field.nullable else None)
+    # `from_pandas` turns NaN into null, which only a column that may be null wants.
+    return pa.array(values, field.type, from_pandas=field.nullable)
 
 
 def filled(series: Series, column: str, rows: slice | Array = slice(None)) -> Array:
@@ -121,17 +122,13 @@ def read_points(path: Path | BinaryIO) -> dict[str, Series]:
 
 def _split_by_metric(batch: Any) -> Iterator[tuple[str, dict[str, Array]]]:
     metric, *others = batch.columns
-    names, indices = metric.dictionary.to_pylist(), _numbers(metric.indices)
-    columns = dict(zip(COLUMNS, map(_numbers, others), strict=True))
+    names, indices = metric.dictionary.to_pylist(), metric.indices.to_numpy()
+    arrays = (column.to_numpy(zero_copy_only=False) for column in others)
+    columns = dict(zip(COLUMNS, arrays, strict=True))
     columns["step"] = columns["step"].astype(np.float64, copy=False)
     starts = [0, *(np.flatnonzero(indices[1:] != indices[:-1]) + 1).tolist()][: len(indices)]
     for start, stop in zip(starts, [*starts[1:], len(indices)], strict=True):
         yield names[indices[start]], {name: array[start:stop] for name, array in columns.items()}
-
-
-def _numbers(column: Any) -> Array:
-    values, valid = to_numpy(column)
-    return values if valid is None else np.where(valid, values, np.nan)
 
 
 def _join(
