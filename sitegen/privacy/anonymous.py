@@ -19,7 +19,7 @@ _PUBLISHERS = word_set(
 )
 _IDENTIFYING_KEY = re.compile(
     r"(?:^|_)(?:(?P<people>authors?|maintainers?)|entity|organi[sz]ation|org|owner|account|team|"
-    r"affiliations?|institution|repository|repo|remote|git_url|project|hub_model_id|"
+    r"affiliations?|institution|repository|repo|remote|git_url|project|hub_model_id|space_id|"
     r"(?P<branch>branch)|(?P<commit>commit|githash|sha|revision|git_hash|digest))"
     r"(?:_(?:name|url|id|hash))?$"
 )
@@ -77,13 +77,13 @@ def mask_setting(key: str, value: str, found: Findings) -> str:
         if role["commit"] and re.fullmatch("[0-9a-f]{7,64}", value):
             _note_commit(value, found)
         elif hub_name and not role["branch"]:
-            found.users.update([hub_name["owner"], value])
+            _note_hub_name(hub_name, found)
         elif role["people"]:
             found.users.update(people(value))
         elif not (role["commit"] or role["branch"]):
             found.users.add(value)
     elif hub_name and _HUB_KEY.search(words) and _is_account(hub_name["owner"]):
-        found.users.update([hub_name["owner"], value])
+        _note_hub_name(hub_name, found)
     else:
         return value
     found.count += 1
@@ -93,6 +93,11 @@ def mask_setting(key: str, value: str, found: Findings) -> str:
 def _is_account(owner: str) -> bool:
     """Not the first folder of a relative path, such as data/train.json."""
     return owner != ID_MASK and not is_ordinary(owner)
+
+
+def _note_hub_name(name: re.Match[str], found: Findings) -> None:
+    """As a folder's name, `owner/model` is written `owner__model`."""
+    found.users.update([name["owner"], name[0], name[0].replace("/", "__")])
 
 
 def _note_commit(commit: str, found: Findings) -> None:

@@ -31,11 +31,12 @@ def _parts(slash: str, next_word: str) -> str:
 
 _START = r"(?:(?<![\w/\\~.\]})*<>%])|(?<=[^\W_]_)|(?<=\.\.)|(?<=\s-[A-Za-z])|(?<=\w/)|(?<=\\[nt])"
 _START += r"|(?<=[\[;]\dm)|(?<=[\[;]\d\dm)|(?<=[\s\d\"'\w]>)|(?<=\s\*)|(?<=\s\*\*)|(?<=^\*\*))"
+_STORES = "s3a?|gcs|gs|az|abfss?|hdfs|oss|ssh|sftp|scp|rsync|smb|nfs"
 _PATH = re.compile(
-    r"(?=[/\\~%]|[A-Za-z]:|s3|gs|az|abfs|hdfs|oss|file|sqlite)(?:"
+    rf"(?=[/\\~%]|[A-Za-z]:|{_STORES}|file|sqlite)(?:"
     rf"(?<![\w\\])(?P<windows>[A-Za-z]:(?!//){_ANY_SLASH}++|\\\\(?:\\\\)?(?=[\w.-]{{3,60}}\\))"
     rf"{_parts(_ANY_SLASH, '')}"
-    rf"|(?<![\w+])(?P<url>(?:s3a?|gs|az|abfss?|hdfs|oss)://[^\s/]{{0,200}}+(?=/)|file://|sqlite:///)"
+    rf"|(?<![\w+])(?P<url>(?:{_STORES})://(?!git@)[^\s/]{{0,200}}+(?=/)|file://|sqlite:///)"
     rf"/{_parts(_SLASH, '(?=[A-Z])')}"
     rf"|(?:\A|(?<=[\"']))(?:~(?:[a-z][\w.-]{{0,32}})?)?{_SLASH}(?=[\w.]){_parts(_SLASH, '')}"
     rf"|{_START}(?<!:/)(?<!\bruns:)(?<!\bmodels:)(?!(?<=:)//)"

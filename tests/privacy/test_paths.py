@@ -18,6 +18,7 @@ USER_FOLDERS = r"""
     /cluster/work/lab/jdoe /p/project/lab/jdoe /afs/cs/user/jdoe /tmp/pytest-of-jdoe D:\jdoe
     C:\Users\jdoe c:\\users\\jdoe E:/work/jdoe \\filer\share\jdoe //nas/share/jdoe
     file:///vast/jdoe sqlite:////vast/jdoe s3://bucket/jdoe hdfs:///user/jdoe
+    ssh://login5/scratch/jdoe sftp://jdoe@files.example.org:22/vast/jdoe
 """.split()  # noqa: SIM905
 ENDS = ("run1", "data", "train", "train.py", "train.jsonl", "best.pt", "checkpoints/last.ckpt")
 SHORTENED = {
@@ -100,6 +101,7 @@ def test_a_path_shows_the_end_that_names_the_thing(text):
         r"$\frac{2}{n}\sum x_i$, $F:\Omega\to\mathbb R$ and $$a \\beta\gamma$$",
         "[a post](/blog/2024/post/), ~/.bashrc, $HOME/a/b, ../a/b/c, src/*/a/b",
         "https://blog.example.org/home/page/a and x_/y",
+        "ssh://git@github.com/lab/code.git",
     ],
 )
 def test_what_only_looks_like_a_path_stays(text):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from evaluation_helpers import RESULTS, harness, trained
 from privacy_helpers import found
 from readers_helpers import framed, scalar_event
 from site_helpers import catalogue, trainer_run, write
@@ -132,3 +133,26 @@ def test_an_anonymous_site_made_from_an_archive(runs, tmp_path):
     sitegen("build", tmp_path / "archive", "-o", tmp_path / "site", *options)
     assert found(tmp_path / "site", *IDENTIFYING, *hashes, "@misc") == []
     assert "redacted" in catalogue(tmp_path / "site")
+
+
+@pytest.mark.parametrize("tool", ["harness", "lighteval"])
+def test_a_folder_named_for_the_models_path_does_not_show_the_user(tmp_path, tool):
+    trained(tmp_path / "runs/sft")
+    for model in ("/vast/qdoe/runs/sft/checkpoint-20", "/vast/qdoe/llama", "/home/qroe/llama"):
+        if tool == "harness":
+            write(
+                tmp_path / "runs/evals" / model.replace("/", "__") / RESULTS,
+                harness(model, arc=0.5),
+            )
+        else:
+            scores = {"config_general": {"model_name": model}, "results": {"arc|0": {"acc": 0.5}}}
+            write(tmp_path / f"runs/evals{model}" / RESULTS, scores)
+    sitegen("build", tmp_path / "runs", "-o", tmp_path / "site")
+    assert not found(tmp_path / "site", "qdoe", "qroe")
+    assert len(catalogue(tmp_path / "site")) == 3
+
+
+def test_an_anonymous_site_loses_a_hub_model_that_names_a_folder(tmp_path):
+    write(tmp_path / "runs/qlab__qzebra-7b" / RESULTS, harness("qlab/qzebra-7b", arc=0.5))
+    sitegen("build", tmp_path / "runs", "-o", tmp_path / "site", "--anonymous")
+    assert not found(tmp_path / "site", "qlab", "qzebra")
