@@ -55,6 +55,12 @@ def test_other_output_gives_no_settings(tmp_path, other):
     assert run_of(tmp_path, {"train.log": f"{other}\n{CURVE}"}).config == {}
 
 
+def test_a_jobs_banner_gives_only_numbers_and_choices(tmp_path):
+    banner = "Running on: node88\nAccount: lab7\nSLURM_JOB_ID=4\nModel: vit\nSeed: 3\nEpochs: 9\n"
+    run = run_of(tmp_path, {"train.log": banner + CURVE})
+    assert run.config == {"Model": "vit", "Seed": 3, "Epochs": 9}
+
+
 def test_each_training_has_its_own_settings(tmp_path):
     second = CURVE.replace("0.", "1.")
     text = f"Namespace(lr=0.1, seed=1, old=1)\n{CURVE}Namespace(lr=0.2, seed=2)\n{second}"

@@ -176,3 +176,13 @@ def test_two_launches_of_the_trainer(tmp_path):
 def test_captured_output_adds_only_what_the_tracker_lacks(tmp_path, logged, added):
     parts = console_parts(printed("Epoch <n> Loss: 1.5 Val Acc: <v>\n"), Files(tmp_path, []), "a")
     assert [name for part in additions(parts, logged) for name in part.series] == added
+
+
+def test_keras_bar_that_another_code_page_has_garbled(tmp_path):
+    bar = "━".encode().decode("cp437") * 20
+    text = "".join(
+        f"Epoch {n}/2\n1/2 {bar} 1s 9ms/step - loss: 9.9\n2/2 {bar} 1s 9ms/step - loss: 0.{9 - n}\n"
+        for n in (1, 2)
+    )
+    (run,) = read_runs(write(tmp_path, {"train.log": text})).values()
+    assert run.series["loss"].value.tolist() == [0.8, 0.7]

@@ -22,7 +22,7 @@ from sitegen.readers.printed.words import REMARK, counter_unit, is_result, split
 _STAMP = re.compile(rf"({N}[-/])?{N}[-/]{N}[ T_,]+{N}:{N}:{N}")
 _RANK = re.compile(rf"(?i)(?:^|[^\w ] *)(?:(?:local_|global_)?rank[ :=_]*|default)({N})")
 _TQDM = re.compile(rf"(?:{N}%(?:\|\|)? *)?({N})/({N}) \[{N}:[^,\]]*,[^,\]]*")
-_DRAWN_BAR = re.compile(rf"\[[=>.#\- ]{{5,}}\]|━{{5,}}|^ *{N}/{N} - (?={N}m?s)")
+_DRAWN_BAR = re.compile(rf"\[[=>.#\- ]{{5,}}\]|━{{5,}}|^ *{N}/{N} - (?={N}m?s)|{N}[mu]?s/step - ")
 _FRACTION = re.compile(rf"(?<![(\S])({N})/({N})(?!\S)")
 _EPOCH_AND_BATCH = re.compile(rf"^[\s|:\-]*\[ *({N}), *({N})\]")
 _BARE_ROW = re.compile(rf" *({N})\s+([A-Za-z_]+)\s+({N}|nan|inf) *")

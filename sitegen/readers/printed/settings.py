@@ -38,6 +38,9 @@ _LONGEST_LINE = 1_000
 # A printed program shows its defaults, not the values in use.
 _PROGRAM = re.compile(r"^(?:import \w|def \w+\(|Overriding)", re.MULTILINE)
 _OF_THE_SHELL = frozenset(("PATH", "HOME", "PWD", "SHELL", "USER"))
+_OF_THE_JOB = re.compile(r"(?:SLURM|PBS|LSB|CUDA|NCCL)_")
+_LABEL = re.compile(r"[A-Z][^.]*$|.* ")
+_CHOICE = re.compile(r"(?i)model|arch|backbone|optim|sched|data.?set|env|algo|loss|activ|precision")
 _WORD = re.compile(r"[\w./\\~+:-]{0,200}")
 
 
@@ -55,7 +58,7 @@ def settings_in(output: str) -> _Settings:
         usual = {word for key in dump for word in _USUAL.findall(key.lower())}
         if len(usual) >= _FEWEST_USUAL and _OF_THE_SHELL.isdisjoint(dump):
             values = {key: _value(text) for key, text in dump.items()}
-            settings |= {key: value for key, value in values.items() if _is_plain(value)}
+            settings |= {key: value for key, value in values.items() if _is_kept(key, value)}
     return settings if len(settings) <= _MOST_SETTINGS else {}
 
 
@@ -107,6 +110,14 @@ def _value(text: str) -> Any:
 
 def _scalar(text: str) -> Any:
     return text[1:-1] if text[:1] + text[-1:] in ("''", '""') else plain_value(text)
+
+
+def _is_kept(key: str, value: Any) -> bool:
+    """After a label such as `Running on`, a word may name a machine, a person or an account."""
+    if _OF_THE_JOB.match(key):
+        return False
+    has_word = any(isinstance(one, str) for one in (value if isinstance(value, list) else [value]))
+    return _is_plain(value) and not (has_word and _LABEL.match(key) and not _CHOICE.search(key))
 
 
 def _is_plain(value: Any) -> bool:
