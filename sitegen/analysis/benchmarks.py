@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from sitegen.analysis.formatting import rough
 from sitegen.analysis.measures import PLACE
 from sitegen.analysis.names import meaning
 from sitegen.benchmarks import Place, scores_of, way_of
@@ -188,5 +189,6 @@ def _mean(name: str, benchmark: Benchmark, members: Sequence[Column]) -> Column 
         if all(place in one.values for one in members):
             scores, errors = zip(*(one.values[place] for one in members), strict=True)
             error = None if None in errors else math.hypot(*errors) / len(members)
-            mean.values[place] = Value(sum(scores) / len(members), error)
+            # Rounded, so that equal means tie whatever the order of their sums.
+            mean.values[place] = Value(rough(sum(scores) / len(members), 14), error)
     return mean if mean.values else None

@@ -55,8 +55,8 @@ def place_evaluations(
         hosts.place(one)
         if one.host:
             is_free = folder and crowds[one.file.folder] == 1 and "/".join(folder) not in taken
-            own = folder if is_free else [*folder, one.file.name]
-            _add(one.host, one, list(_public(own, one)))
+            alone = folder if is_free else [*folder, one.file.name]
+            _add(one.host, one, list(_public(alone, one)))
         else:
             model = "/".join(split_save(path_parts(one.model))[0]) or _named_for(one)
             by_model[one.file.folder.up(1_000), _without_saves(one.file.folder), model].append(one)

@@ -51,6 +51,12 @@ def test_a_file_that_names_no_model_joins_by_its_path(project, path):
     assert points(runs["out/sft"], "episodes/pc_success") == {20: 50}
 
 
+def test_a_numbered_runs_results_are_no_evaluation(tmp_path):
+    files = {"000123/log.csv": "step,loss\n1,2\n2,1\n", "000123/results.json": {"acc": 0.5}}
+    (run,) = read_runs(write(tmp_path, files)).values()
+    assert (run.summary, run.benchmarks) == ({"acc": 0.5}, [])
+
+
 def test_a_files_name_may_give_the_run_the_task_and_the_step(project):
     files = {"evals/sft_step20.json": {"acc": 0.5}, "evals/dpo/gsm8k_step30.json": {"acc": 0.6}}
     runs = read_runs(write(project, files))

@@ -14,7 +14,7 @@ _COUNTED = re.compile(
     r"(?!\d|\.\d|[a-z])",
     re.IGNORECASE,
 )
-_PADDED = re.compile(r"0\d{4,14}")
+_PADDED = re.compile(r"0[0-9]{4,14}|[0-9]{4}00")  # as LeRobot numbers its saves
 _NAMED = re.compile(
     r"(?:(?:checkpoint|model)[-_])?(?:best|final|last|latest|merged)"
     r"(?:[-_](?:checkpoint|ckpt|model|merged))?(?:\.(?:pth?|ckpt|safetensors))?",
@@ -93,7 +93,9 @@ def is_save(folder: Folder) -> bool:
     found = counted(folder.name)
     if found is None:
         numbered = folder.name.isdigit() and folder.up().name in _FOLDERS_OF_SAVES
-        return numbered or bool(_PADDED.fullmatch(folder.name) and len(folder.name) > 5)
+        # Elsewhere, such a number is a run's own, or a time of day.
+        in_evaluations = any("eval" in folder.up(levels).name for levels in (1, 2))
+        return numbered or (in_evaluations and bool(_PADDED.fullmatch(folder.name)))
     stem, save = found
     return save.name[-1].isdigit() and (not stem or save.name.lower().startswith(("check", "ckpt")))
 
