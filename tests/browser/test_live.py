@@ -1,6 +1,7 @@
 """An open page of `sitegen serve` follows its runs in place."""
 
 import threading
+from itertools import product
 
 import pytest
 from browser_helpers import drag, figure, layer, ranges
@@ -151,6 +152,27 @@ def test_the_home_page_takes_new_scores_and_a_new_study(preview, page, tmp_path)
     expect(box).to_have_value("lr>0")
     figure(page, "plot-accuracy")
     assert page.evaluate("window.sameDocument")
+
+
+def test_a_benchmarks_table_and_grid_change_in_place(preview, page, tmp_path):
+    def run(task, method, *rewards):
+        config = {"env_id": task, "algo": method}
+        steps = range(len(rewards))
+        table_run(tmp_path / f"runs/{task}-{method}", config, step=steps, reward=rewards)
+
+    for i, (task, method) in enumerate(product(["Ant-v4", "Hopper-v4"], ["ppo", "sac"])):
+        run(task, method, 0, i + 1)
+    write(tmp_path / "sitegen.yml", "{task: env_id, method: algo, score: last}")
+    open_page(page, preview, "")
+    scores = page.locator(".sg-results-table", has_text="Hopper-v4").last.locator("table")
+    scores.evaluate("(table) => table.same = true")
+    run("Hopper-v4", "sac", 0, 4, 777)
+    preview.update()
+    expect(scores).to_contain_text("777")
+    assert scores.evaluate("(table) => table.same && table.dataset.latex.includes('777')")
+    panel = page.locator('[data-part="grid"] figure', has_text="Hopper-v4")
+    panel.scroll_into_view_if_needed()
+    wait_for_end(page, panel.get_attribute("id"), 777)
 
 
 def test_compare_follows_its_runs(preview, page, tmp_path):

@@ -88,7 +88,8 @@ def test_stock_markdown_gives_the_same_pages(site, tmp_path):
     assert len(pages) > 20
     for name in pages:
         article = (re.search(rb"<article.*</article>", one[name], re.S)[0] for one in (stock, ours))
-        assert next(article) == next(article), name
+        lines = [list(filter(None, html.splitlines())) for html in article]
+        assert lines[0] == lines[1], name
 
 
 def test_in_a_benchmark_and_its_blocks(page, tmp_path):

@@ -1,6 +1,7 @@
 // A small catalogue, in the form that sitegen/report/board.py writes.
 
 globalThis.document ??= { currentScript: { src: "https://example.org/assets/sitegen/sitegen.js" } };
+globalThis.addEventListener ??= () => {};
 const { Catalogue } = await import("../../theme/scripts/data/catalogue.js");
 
 /** `runs` maps an id to its fields and `config`; `groups` maps an id to its members. */

@@ -1,5 +1,6 @@
 // Rows with their curves loaded, under names that tell them apart, as plots and Compare need them.
 
+import { groupBy } from "./group.js";
 import { shortName, withoutSharedFolder } from "./catalogue.js";
 import { loadRun } from "./load.js";
 import { styleOf } from "../plot/scene.js";
@@ -81,7 +82,7 @@ export function byAxis(traces) {
   const named = ["update", "environment step", "iteration"].filter((unit) => units.has(unit));
   const axisOf = (trace) =>
     unitOf(trace) === "step" && named.length === 1 ? named[0] : unitOf(trace);
-  const parts = Map.groupBy(traces, axisOf);
+  const parts = groupBy(traces, axisOf);
   const hasEpochs = (series) => series.unit === "epoch" || series.overview.epoch;
   return parts.size > 1 && traces.flatMap(seriesOf).every(hasEpochs)
     ? new Map([["epoch", traces]])

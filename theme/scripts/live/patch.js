@@ -1,6 +1,8 @@
 // Applies to the open page only what changed between two versions from the server, so that all
 // that scripts have added, wrapped or focused stays.
 
+import { groupBy } from "../data/group.js";
+
 /** Notes a tree as the server sent it: each node, with its text or its attributes and children. */
 export function remember(node) {
   return {
@@ -27,7 +29,7 @@ export function patch(known, fresh) {
 
 function patchChildren(known, freshChildren) {
   const parent = known.node;
-  const unused = Map.groupBy(known.children.keys(), (position) => known.keys[position]);
+  const unused = groupBy(known.children.keys(), (position) => known.keys[position]);
   for (const positions of unused.values()) positions.reverse();
   const keys = keysOf(freshChildren);
   let [previous, reached] = [null, -1];

@@ -1,5 +1,6 @@
 // A study's learning curves: its leading rows overlaid, or a panel for each task.
 
+import { groupBy } from "../data/group.js";
 import { compareUrl } from "../data/catalogue.js";
 import { byAxis, judgedSeries, lacking, loadContenders, tracesOf } from "../data/contenders.js";
 import { number } from "../data/format.js";
@@ -95,7 +96,7 @@ export function taskGrid({
 }) {
   const [study, rows] = [current(), passing()];
   const oneLegend = study.methods.length <= MOST_METHODS;
-  const byTask = Map.groupBy(rows, (row) => row.task);
+  const byTask = groupBy(rows, (row) => row.task);
   const drawable = [...byTask].filter(([, all]) => choose || all.some((row) => !row.noCurve));
   const panels = drawable.map(([task]) => {
     const figure = plotFigure(

@@ -1,6 +1,7 @@
 // Parallel coordinates: a line for each run through its settings to its score. Dragging along an
 // axis writes terms into the run filter, so the table, the plots and the address all follow.
 
+import { groupBy } from "../data/group.js";
 import { number, rough } from "../data/format.js";
 import { el, fill } from "../dom.js";
 import { withoutTermsOn } from "../table/filter.js";
@@ -99,7 +100,7 @@ function axis(key, runs, textOf) {
 function shades(runs, goal) {
   const sorted = runs.toSorted((a, b) => (goal === "min" ? b.score - a.score : a.score - b.score));
   const shadeOf = (_, i) => Math.round(((SHADES - 1) * i) / Math.max(sorted.length - 1, 1));
-  const parts = Map.groupBy(sorted, shadeOf);
+  const parts = groupBy(sorted, shadeOf);
   return Array.from({ length: SHADES }, (_, shade) => parts.get(shade) ?? []);
 }
 

@@ -1,0 +1,10 @@
+/** The items by their keys, as `Map.groupBy` gives them in browsers from 2024 on. */
+export function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return groups;
+}
