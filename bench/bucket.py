@@ -22,10 +22,7 @@ def bucket(bench: Benchmark) -> None:
     """Builds the sweep twice through a proxy that counts the bytes."""
     runs = bench.runs("sweep")
     states = {state: state.stat().st_size for state in runs.rglob("trainer_state.json")}
-    # A run's last state repeats the history in all its others.
-    needed = sum(
-        {state.parent.parent: states[state] for state in sorted(states, key=states.get)}.values()
-    )
+    needed = sum(states.values())  # an earlier state may hold a branch that a resume abandoned
     with tempfile.TemporaryDirectory(dir=bench.work) as folder, s3_server(Path(folder)) as port:
         client, proxy, weights = s3_client(port), Proxy(port), _weights()
         client.mkdir("bucket")
@@ -34,7 +31,7 @@ def bucket(bench: Benchmark) -> None:
             {f"{key}/{state.name}": state.read_bytes() for key, state in keys.items()}, batch_size=8
         )
         client.pipe({f"{key}/model.safetensors": weights for key in keys}, batch_size=8)
-        stored = sum(states.values()) + len(keys) * len(weights)
+        stored = needed + len(keys) * len(weights)
         print(
             f"The bucket has {stored / 1e6:,.0f} MB. The logs needed have {needed / 1e6:,.1f} MB."
         )

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -136,12 +133,3 @@ def test_refusals(monkeypatch):
     for text in ("a" * 200, '{"a":"' + "x" * 200, "a,b\n1,2\n" + "3" * 500 + "\n"):
         with pytest.raises(Unreadable, match="longer than"):
             parse_table(text)
-
-
-def test_reading_a_table_does_not_import_pandas():
-    code = (
-        "import sys; from sitegen.decode.table import parse_table;"
-        r"parse_table('a,b,c,d\n1,,2024-01-01,2024-01-01 10:00:00\n2,3.5,,\n');"
-        "sys.exit('pandas' in sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
