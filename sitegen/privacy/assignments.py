@@ -7,7 +7,8 @@ from sitegen.privacy.keys import ACCOUNT, Judge, Kind, is_private, kind_of, name
 from sitegen.privacy.words import MASK, Findings
 
 _KEY = re.compile(
-    r"(?<![\w.-])(?=[\d.-]{0,40}+[^\W\d])(?P<key>[\w.-]{2,120}+)(?:\\?[\"'`]\]?|\*\*)?"
+    r"(?<![\w.-])(?![A-Z]?[a-z]++[,.]? \w)"  # a word amid prose is no key, and most words are such
+    r"(?=[\d.-]{0,40}+[^\W\d])(?P<key>[\w.-]{2,120}+)(?:\\?[\"'`]\]?|\*\*)?"
     r"(?:(?P<beside>[ \t]{0,40}\|[ \t]{0,40}|:[ \t]{0,8}\n\s{0,16}(?=\S*[^\s:]$)|, ?(?=[\"']))"
     r"|(?P<joint>[^\S\n]{0,8}(?:=>|=(?!=)|:(?!//))(?:\*\* )?[^\S\n]{0,8})|,?[ \xa0]{1,8}(?!-))",
     re.MULTILINE,

@@ -14,8 +14,8 @@ from sitegen.privacy.paths import Form
 from sitegen.privacy.words import Findings
 
 Replace = Callable[[re.Match[str], Findings], str]
-# The first item is text that every match holds; testing for it is far quicker than a search.
-Rule = tuple[str, re.Pattern[str], Replace]
+# The first item is a text or a short pattern that every match holds, and is far quicker to seek.
+Rule = tuple[str | re.Pattern[str], re.Pattern[str], Replace]
 
 _USER_AFTER_A_CUE = re.compile(
     r"(?:[Ll]ogged in as:? |\blogin (?:\S{1,200} ){0,6}?-u[ =])(?P<private>\w[\w.-]*\w)"
@@ -24,7 +24,7 @@ _SECRETS: list[Rule] = [
     ("PRIVATE KEY", tokens.PRIVATE_KEY, network.mask_secret),
     ("://", network.URL_LOGIN, network.mask_login),
     ("", tokens.TOKEN, network.mask_secret),
-    ("", tokens.WANDB_KEY, network.mask_secret),
+    (re.compile("[0-9a-f][0-9a-f]{39}"), tokens.WANDB_KEY, network.mask_secret),
     *((mark, shape, network.mask_secret) for mark, shape in tokens.MARKED_INSIDE),
     *((mark, shape, network.mask_secret) for mark, shape in tokens.AFTER_A_CUE),
 ]
@@ -40,9 +40,9 @@ _ADDRESSES: list[Rule] = [
     ("%40", network.EMAIL, network.mask_email),
     ("og", _USER_AFTER_A_CUE, network.mask_user),
     ("-", network.CLOUD_HOST, network.mask_host),
-    (".", network.DOMAIN, network.mask_domain),
-    (".", network.IPV4, network.mask_address),
-    (":", network.IPV6, network.mask_address),
+    (re.compile(r"\.[a-z]{2}"), network.DOMAIN, network.mask_domain),
+    (re.compile(r"\.\d{1,3}\.\d"), network.IPV4, network.mask_address),
+    (re.compile(":[0-9A-Fa-f]{0,4}:"), network.IPV6, network.mask_address),
 ]
 _SETTING_RULES: list[Rule] = [("://", network.URL_HOST, network.mask_server), *_ADDRESSES]
 _PROSE_RULES: list[Rule] = [("://", network.URL_HOST, network.mask_link), *_ADDRESSES]
@@ -77,7 +77,7 @@ def mask_secrets(text: str) -> str:
 def apply(rules: list[Rule], text: str, found: Findings) -> str:
     """Runs the rules over the text in order."""
     for cue, pattern, replace in rules:
-        if cue in text:
+        if cue in text if isinstance(cue, str) else cue.search(text):
             text = pattern.sub(lambda match: replace(match, found), text)  # noqa: B023
     return text
 
