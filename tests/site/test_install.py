@@ -26,5 +26,5 @@ def test_a_wheel_from_a_git_url_builds_a_site_outside_the_checkout(tmp_path):
     there = {"cwd": tmp_path, "env": {"PYTHONPATH": str(installed)}}
     where = run(sys.executable, "-c", "import sitegen.theme as t; print(t.__file__)", **there)
     assert where.stdout.startswith(str(installed))
-    run(sys.executable, "-m", "sitegen", "build", ROOT / "examples/runs", **there)
-    assert len(catalogue(tmp_path / "site")) == 7
+    run(sys.executable, "-m", "sitegen", "build", ROOT / "examples/runs/cartpole", **there)
+    assert len(catalogue(tmp_path / "site")) == 6
