@@ -29,7 +29,7 @@ class Measure:
 MEASURES = (
     # Reinforcement learning
     Measure("rating", "rating", "max", "elo trueskill"),
-    Measure("return", "reward", "max", "return returns ret eprewmean episode_score"),
+    Measure("return", "reward", "max", "return returns ret eprewmean episode_score ep_r"),
     Measure("reward", "reward", "max", "reward rewards rew rwrd"),
     # Detection, segmentation and tracking
     Measure("PQ", "score", "max", "pq panoptic_quality", held_out=True),

@@ -7,7 +7,7 @@ from functools import cache
 
 from sitegen.discovery.finds import Find
 from sitegen.discovery.glimpses import Curve
-from sitegen.discovery.names import home_of, in_order, is_project, is_within, parts_of
+from sitegen.discovery.names import home_of, in_order, is_project, is_within, name_of, parts_of
 from sitegen.discovery.repeats import CurveIndex, measured, shares_ending
 from sitegen.readers.common.table_sniffing import is_axis
 from sitegen.readers.common.tree import File, Folder
@@ -178,12 +178,29 @@ def join_repeats(finds: list[Find]) -> Iterator[tuple[Find, list[Find]]]:
                     _join_its_last_run(find, *hosts_for(home))
             elif find.is_printed or (find.is_tracked and home in with_untracked):
                 is_job = _is_job(find)
+                if not is_job and _join_its_tee(find, neighbours):
+                    continue
                 hosts, index = hosts_for(home.up(_DEEPEST), home) if is_job else hosts_below(home)
                 repeated = _repeated(find, hosts, index) if hosts else []
                 if len(repeated) == 1:
                     repeated[0].join(find)
                 elif repeated and find.is_printed:
                     yield find, repeated
+
+
+def _join_its_tee(find: Find, neighbours: list[Find]) -> bool:
+    """A console log with no name of its own, as `train.log`, may be a named log's second copy."""
+    nameless = name_of(find.folder)
+    if not find.is_printed or name_of(find.folder, find.key) != nameless:
+        return False
+    named = [
+        one
+        for one in neighbours[:_MOST_NEIGHBOURS]
+        if one.is_printed and name_of(one.folder, one.key) != nameless
+    ]
+    if named:
+        _join_its_last_run(find, named, CurveIndex([one.glimpse for one in named]))
+    return find.host is not None
 
 
 def _is_job(find: Find) -> bool:
@@ -198,7 +215,7 @@ def _is_written_over(find: Find, home: Folder) -> bool:
 
 def _join_its_last_run(find: Find, hosts: list[Find], index: CurveIndex) -> None:
     for at, _ in (index.with_opening(find.glimpse) & index.with_ending(find.glimpse)).most_common():
-        if hosts[at].kinds_of_log.isdisjoint(find.kinds_of_log):
+        if find.is_printed or hosts[at].kinds_of_log.isdisjoint(find.kinds_of_log):
             hosts[at].join(find)
 
 

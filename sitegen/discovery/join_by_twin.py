@@ -6,12 +6,14 @@ from collections import defaultdict
 from itertools import pairwise
 
 from sitegen.discovery.finds import Find
+from sitegen.discovery.names import home_of, is_within
 from sitegen.discovery.repeats import CurveIndex
 from sitegen.readers.common.tree import Folder
 
 _EXPORT = re.compile(rb'\W*Wall time"?,"?Step"?,"?Value"?\s+(\d+\.?\d*),(\d+),')
 _EXPORTED_ROW = re.compile(rb"\n(\d+\.\d{4,}),(\d+),")  # a rounder time may be equal by chance
 _EVENT_TIME = re.compile(rb"\x09(.{7}\x41)[\x10\x2a]", re.DOTALL)
+_RUN_DEPTH = 3  # mlruns/<experiment>/<run>
 _TAIL = 2**17
 _ONE_MOMENT = 0.05  # seconds
 
@@ -27,9 +29,17 @@ def join_stores(finds: list[Find]) -> None:
     for find in stored:
         held = index.with_opening(find.glimpse) & index.with_ending(find.glimpse)
         # A seeded training that was repeated has equal curves, and is still two runs.
-        if (at := next((at for at, _ in held.most_common() if at not in taken), None)) is not None:
-            hosts[at].join(find)
-            taken.add(at)
+        free = (hosts[at] for at, _ in held.most_common() if hosts[at] not in taken)
+        if host := next((one for one in free if _is_twin(one, find)), None):
+            host.join(find)
+            taken.add(host)
+
+
+def _is_twin(host: Find, stored: Find) -> bool:
+    """Whether it lies in the store's project, and its curve also ends where the stored one does."""
+    project = home_of(stored.folder.up(_RUN_DEPTH))
+    ends_alike = CurveIndex([stored.glimpse]).with_ending(host.glimpse)
+    return is_within(host.folder, project) and bool(ends_alike)
 
 
 def join_exports(finds: list[Find]) -> None:

@@ -27,6 +27,7 @@ def quantity(name, **others):
         ["val_loss", "loss", "accuracy"],
         ["Average PSNR", "loss"],
         ["mean 100 episode reward", "reward signal mean", "max 100 episode reward"],
+        ["ep_r", "loss"],
         ["G_GAN", "data", "time"],
     ],
 )

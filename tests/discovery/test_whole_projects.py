@@ -40,6 +40,20 @@ def test_an_mlflow_run_joins_the_events_of_its_training(tmp_path):
     assert len(runs["tb/first"].series["loss"].value) == len(STEPS)
 
 
+def test_an_mlflow_run_stays_apart_from_another_projects_equal_curve(tmp_path):
+    write_curve(tmp_path / "theirs" / "tb", seed=1)
+    write_stored(tmp_path / "ours", "a", seed=1)
+    assert len(load(tmp_path)) == 2
+
+
+def test_a_consoles_copy_joins_the_log_that_the_script_named(tmp_path):
+    def printed(seed):
+        return "".join(f"epoch {s} loss {loss(s, seed):.4f}\n" for s in STEPS)
+
+    logs = {"lstm.log": printed(1), "gru.log": printed(2), "train.log": "Loading\n" + printed(1)}
+    assert sorted(load(write(tmp_path, logs))) == ["gru.log", "lstm.log"]
+
+
 def test_exported_curves_that_begin_together_are_one_run(tmp_path):
     def export(start, seed):
         return "Wall time,Step,Value\n" + "".join(

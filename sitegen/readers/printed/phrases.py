@@ -21,6 +21,8 @@ _NOISE = re.compile(
     rf"|{N}:{N}:{N}(?:,{N})?|(?<![\w@./-]){N}:{N}(?: [AP]M)?"  # a time of day, or a duration
     rf"|{N}[dhms](?: ?{N}(?:ms|[hms])(?![a-z]))+|{N} days?,|(?<=output) #{N}|v_num=\w*{N}?"
     rf"|(?<!\w)\w++\.(?:py|cpp|cc|cu)(?::|\[line:| line:? ?){N}"
+    rf"|^\[(?!(?i:epoch|step|iter|batch|episode))[^\s:\[\]]{{1,80}}[^\s:\[\]]:{N}\](?= )"
+    rf"|^(?:[^\s:]{{1,80}}):{N}:{N} \[{N}\]"  # these two name a host, as MPI and NCCL print it
     rf"|\([^()]{{0,60}}pid={N}[^()]{{0,60}}\)"
     rf"|(?<![^\s'\"=(])(?:[a-z]+:/|\.{{0,2}})/[^\W\d][^\s/]*/\S*"  # a path or an address
 )
