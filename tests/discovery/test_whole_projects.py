@@ -3,6 +3,7 @@
 import math
 import shutil
 
+import numpy as np
 import pytest
 from discovery_helpers import START, load, load_one, write_events, write_trainer_run
 from readers_helpers import write
@@ -116,3 +117,13 @@ def test_a_history_that_pandas_saved_under_any_name(tmp_path, setting, is_run):
     write(tmp_path, {"ResNet.csv": f",time_per_batch,train_loss,val_loss,{setting}\n{rows}"})
     found = [sorted(run.series) for run in load(tmp_path).values()]
     assert found == [["precision", "train_loss", "val_loss"]] * is_run
+
+
+def test_evaluations_that_sb3_logged_late_are_no_second_attempt(tmp_path):
+    rewards = np.array([[10.5], [30.25], [70.5]])
+    rows = [(1024 * n, {"time/fps": 9, "eval/mean_reward": rewards[n - 1, 0]}) for n in (1, 2, 3)]
+    write_events(tmp_path, rows)
+    steps = [1000, 2000, 3000]
+    np.savez(tmp_path / "evaluations.npz", timesteps=steps, results=rewards, ep_lengths=rewards)
+    series = load_one(tmp_path).series["eval/mean_reward"]
+    assert (series.step.tolist(), series.attempt.tolist()) == (steps, [0, 0, 0])

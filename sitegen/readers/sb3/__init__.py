@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 
 from sitegen.decode.text import as_utf8, opened, read_console, read_text
 from sitegen.model import Checkpoint, End, Plan, Unit
@@ -21,7 +22,13 @@ from sitegen.readers.common.logged import (
 from sitegen.readers.common.tree import File, Folder
 from sitegen.readers.common.weights import size_on_disk
 from sitegen.readers.sb3.console import console_part, is_console, progress_part
-from sitegen.readers.sb3.episodes import EVALUATED, is_monitor, read_evaluations, read_monitors
+from sitegen.readers.sb3.episodes import (
+    EVALUATED,
+    correct_late_steps,
+    is_monitor,
+    read_evaluations,
+    read_monitors,
+)
 
 _UNIT: Unit = "environment step"
 _PROGRESS = ("progress.csv", "progress.json")
@@ -113,6 +120,8 @@ def _read_logs(files: Files) -> list[Part]:
         with files.reading(name) as path:
             parts.append(console_part(read_console(path)))
     evaluations = [read_evaluations(files, name) for name in files.named(_EVALUATIONS)]
+    for logged, evaluated in product(parts, evaluations):
+        correct_late_steps(logged, evaluated)
     return [*parts, *evaluations, *read_monitors(files, monitors)]
 
 

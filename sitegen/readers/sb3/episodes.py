@@ -13,6 +13,7 @@ from sitegen.decode.text import Unreadable, opened
 from sitegen.decode.times import continued
 from sitegen.readers.api import Files, Part, Points
 from sitegen.readers.common.logged import finite, load_table
+from sitegen.same_value import same_value
 
 EVALUATED = "eval/mean_reward"
 _COLUMN_NAMES = {"r": "episode reward (r)", "l": "episode length (l)"}
@@ -86,3 +87,15 @@ def read_evaluations(files: Files, name: str) -> Part:
         except Exception as error:  # zipfile and NumPy raise a dozen types for a damaged archive
             raise Unreadable("It is not a whole NumPy archive of evaluations.") from error
     return part
+
+
+def correct_late_steps(logged: Part, evaluations: Part) -> None:
+    """Early releases log an evaluation with the next rollout, at a later step than its own."""
+    for name in logged.series.keys() & evaluations.series.keys():
+        late, exact = logged.series[name], evaluations.series[name]
+        length = len(late.value)
+        if late.step is None or exact.step is None or not 0 <= len(exact.value) - length <= 1:
+            continue
+        is_late = (late.step >= exact.step[:length]).all()
+        if is_late and same_value(late.value, exact.value[:length], False).all():
+            late.step = exact.step[:length]
