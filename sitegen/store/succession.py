@@ -5,6 +5,7 @@ Runs are renamed, joined and split, by their owners and by better reading. Point
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping
+from os.path import exists, normpath
 from pathlib import Path, PurePosixPath
 from typing import Protocol
 
@@ -109,11 +110,12 @@ class _Search:
             own = self.stored.get(run_id) if run_id != record.id else None
             if (share := _share(record, new)) is None or _coexisted(record, new, own):
                 continue
-            shares[run_id] = share
-            if record.id in self.runs or own:
+            is_gone = record.id not in self.runs
+            folder = Path(self.runs[run_id].source.folder)
+            if is_gone and not _related(record, new) and _still_lies_near(record, new, folder):
                 continue
-            resumed = _resumes(record, new) and not _still_lies_near(record, self.runs[run_id])
-            if resumed or _is_remnant(record, new):
+            shares[run_id] = share
+            if is_gone and not own and (_is_remnant(record, new) or _resumes(record, new)):
                 self.remnants[run_id].append(record.id)
         return shares
 
@@ -145,6 +147,10 @@ def _folders(run_id: str) -> list[str]:
     return [str(folder) for folder in PurePosixPath(run_id).parents[:-1]]
 
 
+def _related(record: Run, new: Run) -> bool:
+    return record.id in [new.id, *_folders(new.id)] or new.id in _folders(record.id)
+
+
 def _sample(run: Run) -> set[Hashable]:
     """Values that are likely to be picked again from the same points, however they are laid out."""
     sample: set[Hashable] = set(comparable(np.array(list(run.summary.values()), float)).tolist())
@@ -159,8 +165,7 @@ def _sample(run: Run) -> set[Hashable]:
 
 def _share(record: Run, new: Run) -> list[Array] | None:
     """Which points of each outcome, and which results, `new` has. None if it is another run."""
-    own_id = record.id == new.id
-    related = own_id or record.id in _folders(new.id) or new.id in _folders(record.id)
+    related = _related(record, new)
     forked = (new.labels.parent or "") + "/"
     if not related and (changed_setting(record, new) or forked.startswith(f"{record.id}/")):
         return None
@@ -213,12 +218,17 @@ def _resumes(record: Run, new: Run) -> bool:
     return bool(before) and before <= now
 
 
-def _still_lies_near(record: Run, run: Loadable) -> bool:
-    """Whether the record's own folder is still there, in which case `run` is a copy of it."""
-    folder = Path(run.source.folder).absolute()
+def _still_lies_near(record: Run, new: Run, folder: Path) -> bool:
+    """Whether the record's files are still under its id, apart from those of `new` in `folder`.
+
+    It was then copied or forked, and not renamed.
+    """
     places = [above / record.id for above in folder.parents]
-    beside = folder.parent / PurePosixPath(record.id).name  # the id may have a prefix
-    return any(place != folder and place.exists() for place in [*places, beside])
+    places.append(folder.parent / PurePosixPath(record.id).name)  # the id may have a prefix
+    ends = record.sources[:1] + record.sources[-1:]
+    files = {normpath(place / one.path) for place in places for one in ends}
+    left = set(filter(exists, files))
+    return bool(left) and left.isdisjoint(normpath(folder / one.path) for one in new.sources)
 
 
 def _coexisted(record: Run, new: Run, own: StoredRun | None) -> bool:

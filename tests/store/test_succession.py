@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 from analysis_helpers import series
-from site_helpers import trainer_run
+from site_helpers import table_run, trainer_run
 from store_helpers import run_of, sitegen
 
 from sitegen.errors import SitegenError
@@ -144,3 +144,10 @@ def test_a_run_that_is_renamed_and_resumed_moves_and_a_fork_does_not(tmp_path, f
     loss = records["new"].series["loss"]
     assert loss.value[loss.superseded].tolist() == ([] if fork else ONE[20:30])
     assert records["new"].labels.aliases == ([] if fork else ["old"])
+
+
+def test_a_continuation_does_not_swallow_a_run_that_is_still_on_the_disk(tmp_path):
+    for name, length in (("base", 20), ("longer", 40)):
+        table_run(tmp_path / "runs" / name, step=range(length), loss=ONE[:length])
+        sitegen("archive", tmp_path / "runs" / name, "-o", tmp_path / "archive")
+    assert [one.id for one in stored_runs(tmp_path / "archive")] == ["base", "longer"]
