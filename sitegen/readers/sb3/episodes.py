@@ -93,9 +93,8 @@ def correct_late_steps(logged: Part, evaluations: Part) -> None:
     """Early releases log an evaluation with the next rollout, at a later step than its own."""
     for name in logged.series.keys() & evaluations.series.keys():
         late, exact = logged.series[name], evaluations.series[name]
-        length = len(late.value)
-        if late.step is None or exact.step is None or not 0 <= len(exact.value) - length <= 1:
+        if late.step is None or exact.step is None or not len(exact.step):
             continue
-        is_late = (late.step >= exact.step[:length]).all()
-        if is_late and same_value(late.value, exact.value[:length], False).all():
-            late.step = exact.step[:length]
+        latest = (np.searchsorted(exact.step, late.step, "right") - 1).clip(0)
+        if (np.diff(latest) > 0).all() and same_value(late.value, exact.value[latest], False).all():
+            late.step = exact.step[latest]
