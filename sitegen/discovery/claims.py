@@ -76,10 +76,14 @@ def _matcher(names: Collection[str]) -> Callable[[str], list[str]]:
     for name in names:
         by_extension[name.rpartition(".")[2]].append(name)
 
+    every_name = "/".join(names)
+
     @cache
     def matching(glob: str) -> list[str]:
         extension = glob.rpartition(".")[2]
         literal = max(_WILDCARD.split(glob), key=len)
+        if literal not in every_name:
+            return []
         candidates = by_extension.get(extension, ()) if extension.isalnum() else names
         return list(filter(name_matcher(glob), [name for name in candidates if literal in name]))
 

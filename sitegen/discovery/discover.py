@@ -23,6 +23,7 @@ from sitegen.discovery.names import in_order
 from sitegen.discovery.selection import may_be_selected
 from sitegen.discovery.source import Member, Source
 from sitegen.discovery.walk import SITE_MARKER, Skipped, Walker
+from sitegen.discovery.without_logs import runs_without_logs
 from sitegen.errors import SitegenError
 from sitegen.model import Problem
 from sitegen.places import name_and_place
@@ -111,8 +112,11 @@ def _add_runs(
         runs = [Find(root, next(iter(root.names)), claims)] if claims else []
     else:
         runs = runs_of(claims, found.refused)
-    runs_in = Counter(run.folder for run in runs)
-    for run, beside in files_beside(runs, folders).items():
+    besides = files_beside(runs, folders)
+    if formats and (bare := runs_without_logs(folders, runs)):
+        besides |= files_beside(bare, [run.folder for run in bare])
+    runs_in = Counter(run.folder for run in besides)
+    for run, beside in besides.items():
         source = _source(run, beside, prefix, settings, patterns)
         annotations.attach(source, run.folder, run.files, runs_in)
         if may_be_selected(source, run, settings):

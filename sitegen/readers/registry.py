@@ -6,6 +6,7 @@ from sitegen.errors import SitegenError
 from sitegen.readers import (
     dvclive,
     evaluations,
+    final_results,
     garage,
     huggingface,
     keras,
@@ -33,6 +34,7 @@ ENTRY_POINT_GROUP = "sitegen.formats"
 _OWN = (
     dvclive.FORMAT,
     *evaluations.FORMATS,
+    final_results.FORMAT,
     garage.FORMAT,
     huggingface.FORMAT,
     keras.FORMAT,

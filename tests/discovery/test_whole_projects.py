@@ -127,3 +127,16 @@ def test_evaluations_that_sb3_logged_late_are_no_second_attempt(tmp_path):
     np.savez(tmp_path / "evaluations.npz", timesteps=steps, results=rewards, ep_lengths=rewards)
     series = load_one(tmp_path).series["eval/mean_reward"]
     assert (series.step.tolist(), series.attempt.tolist()) == (steps, [0, 0, 0])
+
+
+def test_folders_with_only_settings_and_results_are_runs_unless_most_have_logs(tmp_path):
+    for name, lr in (("small", 0.1), ("large", 0.2)):
+        write(tmp_path / name, {"params.json": {"lr": lr}, "metrics_val.json": {"acc": 1 - lr}})
+    write(tmp_path / "export", {"config.json": {"dropout": 0.1}, "results.json": {"acc": 0.5}})
+    assert {name: (run.config, run.summary) for name, run in load(tmp_path).items()} == {
+        "small": ({"lr": 0.1}, {"val/acc": 0.9}),
+        "large": ({"lr": 0.2}, {"val/acc": 0.8}),
+    }
+    write_curve(tmp_path / "tb" / "a")
+    write_curve(tmp_path / "tb" / "b", seed=1)
+    assert sorted(load(tmp_path)) == ["tb/a", "tb/b"]

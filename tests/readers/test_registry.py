@@ -68,6 +68,7 @@ WRITTEN_HERE = {
     },
     "lerobot-eval": {"eval_info.json": {"overall": {"pc_success": 50, "n_episodes": 2}}},
     "scores": {"scores_step5.json": {"gsm8k": {"acc": 0.5}}},
+    "results": {"params.json": {"lr": 0.1}, "test_metrics.json": {"accuracy": 0.9}},
     "keras": {"history.csv": "epoch,loss,val_loss\n0,2,3\n1,1,2\n"},
     "printed": {
         "train.log": "Epoch 1/2 [10/20] loss: 0.5\nval acc 51%\nEpoch 2/2 [10/20] loss: 0.4\n"

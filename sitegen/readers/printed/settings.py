@@ -86,7 +86,10 @@ def _by_line(output: str) -> Iterator[dict[str, str]]:
     """Each stretch of `key: value` lines, and each line of several such pairs."""
     lines = [_PREFIX.sub("", line) for line in output.split("\n") if 0 < len(line) < _LONGEST_LINE]
     pairs = [_ASSIGNED.findall(line) for line in lines]
-    rows = (len(own) < 3 and _LINE.fullmatch(line) for line, own in zip(lines, pairs, strict=True))
+    rows = (
+        _LINE.fullmatch(line) if len(own) < 3 else None
+        for line, own in zip(lines, pairs, strict=True)
+    )
     yield from (dict(own) for own in pairs if len(own) > 2)
     for _, stretch in groupby(rows, bool):
         dump: dict[str, str] = {}
