@@ -40,7 +40,9 @@ def _parquet_rows(path: Path) -> Iterator[Row]:
 
     try:
         with opened(path) as file:
-            for batch in parquet.ParquetFile(file).iter_batches(256, use_threads=False):
+            # A thread of Arrow's that still holds a Python file at exit aborts the process.
+            table = parquet.ParquetFile(file, pre_buffer=False)
+            for batch in table.iter_batches(256, use_threads=False):
                 yield from batch.to_pylist()
     except pyarrow.ArrowException as error:
         raise Unreadable(f"It is not a whole Parquet file: {error}") from error
