@@ -8,10 +8,13 @@ from typing import Any
 import numpy as np
 
 from sitegen.model import Checkpoint, Run
+from sitegen.privacy.paths import TAG
 from sitegen.privacy.words import MASK
 from sitegen.same_value import same_value
 from sitegen.store.kept_points import with_kept_points
 from sitegen.store.overlap import Overlap
+
+_HIDDEN_END = re.compile(rf"{TAG.pattern}\W*$")
 
 
 class Conflict(Exception):
@@ -53,8 +56,10 @@ def _differ(before: Any, now: Any) -> bool:
     if isinstance(before, list) and isinstance(now, list) and len(before) == len(now):
         return any(map(_differ, before, now))
     old, new = str(before).lower(), str(now).lower()
-    if old == new or MASK in old + new:
+    if old == new or MASK in old + new or any(map(_HIDDEN_END.search, (old, new))):
         return False
+    if "[dir-" in old + new and 1 < len(old.split()) == len(new.split()):
+        return _differ(old.split(), new.split())  # a command, with paths among its words
     try:
         return not same_value(float(old), float(new))
     except ValueError:

@@ -7,7 +7,10 @@ from store_helpers import run_of
 
 from sitegen.errors import SitegenError
 from sitegen.model import Checkpoint, Run, SourceFile
+from sitegen.privacy.redact import redact
+from sitegen.settings import Settings
 from sitegen.store import record
+from sitegen.store.merge import changed_setting
 
 LOSS = [2.91, 2.43, 2.17, 1.96, 1.88, 1.71]
 LOG = [SourceFile("log.csv", "table")]
@@ -121,3 +124,17 @@ def test_replace_touches_only_the_runs_in_conflict_and_names_them(add, stored):
     assert outcome.actions == {"a": "replaced", "b": "unchanged"}
     assert "a is replaced, since points of loss are different." in outcome.warnings
     assert (stored("b").notes, stored("b").config) == ("Keep me.", {"lr": 1})
+
+
+@pytest.mark.parametrize(
+    ("released", "raw", "same"),
+    [
+        ("~", "/home/jdoe", True),
+        ("go --cache=~ --lr 1", "go --cache=/home/jdoe --lr 1", True),
+        ("go --cache ~ --lr 1", "go --cache /home/jdoe --lr 2", False),
+        ("~/c4", "/home/jdoe/pile", False),
+    ],
+)
+def test_a_path_that_is_now_masked_otherwise_is_no_changed_setting(released, raw, same):
+    stored, new = (redact(run_of(config={"x": one}), Settings())[0] for one in (released, raw))
+    assert (changed_setting(stored, new) is None) is same
