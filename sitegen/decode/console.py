@@ -73,6 +73,8 @@ class Console:
         widths = np.array([shape.count(b"0") for shape in self._shapes], np.intp)[self._shape_of]
         self._first_number = np.cumsum(widths) - widths
         self._numbers = np.frombuffer(numbers, np.float64)
+        # A last line that stops at a digit may have lost more of them.
+        self.unsure_line = len(self) - 1 if block[-1:].isdigit() else None
         if block and self._ends_in_half_a_line(block):
             self._shape_of = self._shape_of[:-1]
 

@@ -106,7 +106,8 @@ def read_points(path: Path | BinaryIO) -> dict[str, Series]:
     series: dict[str, dict[str, Array]] = {}
     known: dict[tuple[str, int, bytes], Array] = {}
     try:
-        with pq.ParquetFile(path, read_dictionary=["metric"]) as file:
+        # Buffering ahead starts a thread, which can abort the process as Python exits.
+        with pq.ParquetFile(path, read_dictionary=["metric"], pre_buffer=False) as file:
             schema = file.schema_arrow
             if schema.types != _SCHEMA.types or schema.names != _SCHEMA.names:
                 raise ValueError("its columns are not those of a record")

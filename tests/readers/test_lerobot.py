@@ -139,3 +139,23 @@ def test_averaged_weights_belong_to_their_checkpoint(tmp_path):
     files = {f"{save}/pretrained_model{end}/train_config.json": config for end in ("", "_ema")}
     runs = read_runs(write_files(tmp_path, files))
     assert [[save.step for save in run.checkpoints] for run in runs.values()] == [[10]]
+
+
+@pytest.mark.parametrize(
+    "end", ["grdn:1", "loss:1.000 grdn:1.500 lr:1.0", "after step 2", "after step 200"]
+)
+def test_a_number_that_is_cut_short_is_not_believed(tmp_path, end):
+    log = lerobot_log(range(200, 2001, 200))
+    whole, cut = console(tmp_path / "a", log), console(tmp_path / "b", log.partition(end)[0] + end)
+    assert cut.series and not cut.checkpoints
+    for name, series in cut.series.items():
+        kept = slice(len(series.value))
+        assert series.value.tolist() == whole.series[name].value[kept].tolist()
+        assert series.step.tolist() == whole.series[name].step[kept].tolist()
+
+
+@pytest.mark.parametrize("last_step", [1000, 2000])
+def test_a_whole_last_line_needs_no_line_end(tmp_path, last_step):
+    run = console(tmp_path, lerobot_log(range(200, last_step + 1, 200)).rstrip())
+    assert run.series["data_s"].step[-1] == last_step
+    assert [saved.step for saved in run.checkpoints] == [2000] * (last_step == 2000)

@@ -77,6 +77,8 @@ def _read_launches(output: BinaryIO) -> tuple[list[_Launch], End | None]:
         output.seek(0)
         console = Console.of(as_utf8(output.read()).replace(b"INFO ", b"\nINFO "))
     progress, messages = read_progress(console), _messages(console)
+    if messages and messages[-1][0] == console.unsure_line and _is_cut(messages[-1][1], progress):
+        messages.pop()
     lines = [line for line, _ in messages]
     launches = []
     for first, end in pairwise([*_launch_starts(progress, messages), len(console)]):
@@ -98,6 +100,11 @@ def _messages(console: Console) -> list[_Message]:
     lines = sorted(line for some in others for line in some.tolist())
     found = ((line, _MESSAGE.search(console.text(line))) for line in lines)
     return [(line, match) for line, match in found if match]
+
+
+def _is_cut(message: re.Match[str], progress: Progress) -> bool:
+    """A step that has lost a digit is far below the one that was last printed."""
+    return bool(message["exact"]) and any(2 * int(message["exact"]) < progress.printed[-1:])
 
 
 def _launch_starts(progress: Progress, messages: list[_Message]) -> Iterator[int]:

@@ -56,6 +56,8 @@ def read_progress(console: Console) -> Progress:
     found = [
         (s, match) for s in shapes if (match := _LINE.search(s.text)) and not is_evaluation(s.text)
     ]
+    if found and found[-1][0].lines[0] == console.unsure_line:
+        found[-1:] = _without_cut_pair(*found[-1], [match for _, match in found[:-1]])
     line = np.sort(np.concatenate([np.empty(0, np.intp), *(shape.lines for shape, _ in found)]))
     printed, scale = np.empty((2, len(line)))
     values: dict[str, Floats] = defaultdict(lambda: np.empty(len(line)))
@@ -73,6 +75,17 @@ def read_progress(console: Console) -> Progress:
         own = slice(None) if has.all() else has
         table.columns[name] = Column(every_row[own], values[name][own])
     return Progress(line, printed, scale, table)
+
+
+def _without_cut_pair(
+    shape: Shape, match: re.Match[str], earlier: list[re.Match[str]]
+) -> list[tuple[Shape, re.Match[str]]]:
+    """A line of a new shape has lost its end, unless an earlier one ends with the same name."""
+    last_names = {_PAIR.findall(one[4])[-1][0] for one in earlier}
+    if _PAIR.findall(match[4])[-1][0] in last_names:
+        return [(shape, match)]
+    shorter = _LINE.search(shape.text.rpartition(" ")[0])
+    return [(shape, shorter)] if shorter else []
 
 
 def _columns(
