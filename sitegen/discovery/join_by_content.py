@@ -196,7 +196,7 @@ def _join_its_tee(find: Find, neighbours: list[Find]) -> bool:
     named = [
         one
         for one in neighbours[:_MOST_NEIGHBOURS]
-        if one.is_printed and name_of(one.folder, one.key) != nameless
+        if one.is_printed and not _is_job(one) and name_of(one.folder, one.key) != nameless
     ]
     if named:
         _join_its_last_run(find, named, CurveIndex([one.glimpse for one in named]))

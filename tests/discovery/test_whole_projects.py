@@ -5,8 +5,20 @@ import shutil
 
 import numpy as np
 import pytest
-from discovery_helpers import START, load, load_one, write_events, write_trainer_run
+from discovery_helpers import (
+    START,
+    live_steps,
+    load,
+    load_one,
+    loss_rows,
+    trainer_state,
+    write_events,
+    write_trainer_run,
+)
 from readers_helpers import write
+
+from sitegen.analysis.analyse import analyse
+from sitegen.settings import Settings
 
 STEPS = range(1, 21)
 
@@ -140,3 +152,24 @@ def test_folders_with_only_settings_and_results_are_runs_unless_most_have_logs(t
     write_curve(tmp_path / "tb" / "a")
     write_curve(tmp_path / "tb" / "b", seed=1)
     assert sorted(load(tmp_path)) == ["tb/a", "tb/b"]
+
+
+def test_a_table_with_a_zeroed_line_near_its_start_is_a_run(tmp_path):
+    write(tmp_path, {"metrics.csv": "step,loss\n1,0.5\n2,0.4\n\0\0\0\n4,0.31\n"})
+    assert load_one(tmp_path).series["loss"].value.tolist() == [0.5, 0.4, 0.31]
+
+
+def test_a_rolled_back_resume_counts_where_states_name_no_schedule(tmp_path):
+    common = loss_rows(range(50, 201, 50))
+    saves = {200: [], 300: loss_rows([250, 300]), 250: loss_rows([250], level=2)}
+    for step, rows in saves.items():
+        state = trainer_state(common + rows, max_steps=1000)
+        write(tmp_path, {f"checkpoint-{step}/trainer_state.json": state})
+    assert live_steps(load_one(tmp_path).series["loss"])[-1] == 250
+
+
+def test_a_jobs_output_joins_the_scripts_log_and_not_the_other_way(tmp_path):
+    log = "".join(f"{s} train {loss(s):.4f}\n{s} val {loss(s, 1):.4f}\n" for s in STEPS)
+    out = "".join(f"step {s} | loss: {loss(s):.4f}\n" for s in STEPS)
+    (run,) = load(write(tmp_path, {"log.txt": log, "gpt-181.out": out})).values()
+    assert (run.id, analyse(run, Settings()).card.headline.quantity) == ("log.txt", "val loss")

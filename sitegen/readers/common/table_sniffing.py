@@ -107,7 +107,7 @@ def mentions_axis(head: bytes) -> bool:
 
 def first_rows(head: bytes) -> list[Row]:
     """Empty if these bytes open no table."""
-    if b"\0" in head[:200] or not mentions_axis(head):
+    if b"\0" in head[:200].partition(b"\n")[0] or not mentions_axis(head):
         return []
     text = decode(head)
     try:

@@ -83,7 +83,7 @@ def _saved_first(longer: History, shorter: History) -> bool:
     schedules = {count(state.facts.get("save_steps")) for state in compared}
     latest = longer.states[-1]
     unfinished = latest.folder and latest.step != latest.facts.get("max_steps")
-    return bool(unfinished and len(schedules) == 1 and None not in schedules)
+    return bool(unfinished and len(schedules) == 1)
 
 
 def _last_logged(table: Table, events: list[Part]) -> float | None:

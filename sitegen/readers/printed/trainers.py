@@ -28,6 +28,9 @@ _TRAINERS = (
     _Trainer("rsl_rl", ("*urrogate*", "Co[lm]*tion*"), "iteration"),  # Collection, Computation
 )
 DIALECTS = (
+    Dialect(
+        "nanoGPT's log", ("train", "val"), measures={"train": "loss", "val": "loss"}, leads=("val",)
+    ),
     Dialect("Megatron-LM's console", ("lm loss", "consumed samples"), leads=("lm loss value",)),
     Dialect("OpenRLHF's console", ("reward", "kl", "timing/generation"), leads=("*_pass1",)),
     Dialect("rsl_rl's console", ("Mean reward", "Mean episode length"), leads=("Mean reward",)),
