@@ -30,7 +30,7 @@ _NAMELESS = "runs"  # stands for a bucket's or a host's own name, which no outpu
 @contextmanager
 def mirrored(place: str, mirrors: Path) -> Iterator[str]:
     """Gives the local path that stands for the place. Its files are fetched as they are read."""
-    address = without_credentials(place).rstrip("/") if is_remote(place) else os.path.abspath(place)
+    address = without_credentials(place) if is_remote(place) else os.path.abspath(place)
     home = mirrors.resolve() / hashlib.sha256(os.fsencode(address)).hexdigest()[:32]
     explained = partial(_explained, without_credentials(place))
     mirrors.mkdir(parents=True, exist_ok=True, mode=0o700)

@@ -71,13 +71,15 @@ class Mirror:
 
     def update(self) -> None:
         """Lists the origin, and empties the placeholders of the members that have changed."""
-        # Until it is saved again, no file here is trusted: a killed command may leave any state.
-        self._state_file.unlink(missing_ok=True)
-        old, self._state = self._state, _State()
         with self._explained():
-            version = self._origin.version()
-            intact = version and all(map(self._is_intact, old.copies.items()))
-            self._state = old if intact and version == old.version else self._listed(old, version)
+            version, old = self._origin.version(), self._state
+            is_same = version and version == old.version
+            if not (is_same and all(map(self._is_intact, old.copies.items()))):
+                members = self._origin.members()
+                # Until it is saved again no file is trusted: a killed command may leave any.
+                self._state_file.unlink(missing_ok=True)
+                self._state = _State()
+                self._state = self._laid_out(members, old, version)
         by_shape: dict[tuple[int, str], list[str]] = defaultdict(list)
         for name in sorted(self._state.copies):
             shape = by_shape[name.count("/"), _shape(name)]
@@ -91,10 +93,12 @@ class Mirror:
             write_atomically(self._state_file, msgspec.json.encode(self._state))
 
     def version(self, path: str) -> str | None:
+        """Returns what tells this content of the file from another."""
         copy = self._state.copies.get(self._name(path))
         return f"{copy.size} {copy.version or os.urandom(8).hex()}" if copy else None
 
     def fill(self, path: str, size: int | None) -> None:
+        """Fetches the file's first `size` bytes, or all of them, unless they are here."""
         name = self._name(path)
         if name not in self._state.copies:
             return
@@ -152,8 +156,7 @@ class Mirror:
             return os.path.getsize(self.folder / named[0]) == named[1].size
         return False
 
-    def _listed(self, old: _State, version: str | None) -> _State:
-        members = self._origin.members()
+    def _laid_out(self, members: Iterable[Member], old: _State, version: str | None) -> _State:
         for link in old.links:  # so that nothing is written through one
             (self.folder / link).unlink(missing_ok=True)
         if isinstance(members, list):

@@ -89,16 +89,17 @@ class Tar(_Packed):
 
     def _members(self) -> Iterator[Member]:
         with self.open_file() as file, tarfile.open(fileobj=file) as archive:
+            sizes: dict[str, int] = {}
             for info in archive:
                 if info.isfile():
+                    sizes[info.name] = info.size
                     content = archive.extractfile(info)
                     yield Member(info.name, info.size, self.packed_version, content=content)
                 elif info.issym():
                     target = posixpath.join(posixpath.dirname(info.name), info.linkname)
                     yield Member(info.name, 0, None, target)
                 elif info.islnk():  # a second name of an earlier member
-                    size = archive.getmember(info.linkname).size
-                    yield Member(info.name, size, self.packed_version)
+                    yield Member(info.name, sizes[info.linkname], self.packed_version)
             _require_end(archive)
 
     @cached_property

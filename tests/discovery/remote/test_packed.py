@@ -65,6 +65,16 @@ def test_an_archive_that_is_one_run_gives_it_its_name(pack):
     assert ids(pack(("metrics.csv", LOG))) == ["runs"]
 
 
+def test_a_hard_link_is_a_second_name_of_its_content(tmp_path):
+    first = write(tmp_path / "runs/a/metrics.csv", LOG)
+    write(tmp_path / "runs/a/notes.md", "Shared.")
+    write(tmp_path / "runs/b/metrics.csv", LOG + b"3,0\n")
+    (tmp_path / "runs/b/notes.md").hardlink_to(first.with_name("notes.md"))
+    archive = shutil.make_archive(tmp_path / "runs", "gztar", tmp_path, "runs")
+    again = f"{tmp_path}/./runs.tar.gz"
+    assert [run.notes for run in sitegen.load(archive, again)] == ["Shared.", "Shared."]
+
+
 def test_a_changed_archive_is_read_again(pack):
     assert ids(pack(("a/metrics.csv", LOG), ("b/metrics.csv", LOG + b"3,0\n"))) == ["a", "b"]
     a, c = sitegen.load(pack(("a/metrics.csv", LOG + b"3,7\n"), ("c/metrics.csv", LOG)))
