@@ -1,5 +1,6 @@
 """metrics.parquet: every point of a run, metric after metric."""
 
+import io
 import math
 from collections.abc import Iterator, Mapping
 from itertools import groupby
@@ -36,7 +37,7 @@ _ENCODINGS = {
     "attempt": "DELTA_BINARY_PACKED",
 }
 # A row group is the most that is held twice in memory.
-_GROUP_ROWS = 1 << 18
+_GROUP_ROWS = 1 << 16
 
 _Piece = tuple[str, Series, slice]
 
@@ -48,7 +49,7 @@ def load_converters() -> None:
 
 def write_points(series: Mapping[str, Series]) -> bytes:
     """Encode the series as the bytes of a Parquet file."""
-    sink = pa.BufferOutputStream()
+    sink = io.BytesIO()
     with pq.ParquetWriter(
         sink,
         _SCHEMA,
@@ -61,7 +62,7 @@ def write_points(series: Mapping[str, Series]) -> bytes:
         for pieces in _row_groups(series):
             columns = [_metric_column(pieces), *(_column(name, pieces) for name in COLUMNS)]
             writer.write_batch(pa.RecordBatch.from_arrays(columns, schema=_SCHEMA))
-    return bytes(sink.getvalue())
+    return sink.getvalue()
 
 
 def _row_groups(series: Mapping[str, Series]) -> Iterator[list[_Piece]]:
