@@ -18,7 +18,9 @@ def own_cache(tmp_path_factory):
 def browser():
     from playwright.sync_api import sync_playwright
 
-    names = (os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
+    # The headless shell opens a page in half the time.
+    known = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    names = (os.environ.get("CHROMIUM", ""), *known)
     executable = next(filter(None, map(shutil.which, names)), None)
     if executable is None:
         skip_outside_ci("no Chromium on PATH or in $CHROMIUM")
