@@ -107,7 +107,9 @@ def _differ(one: Placed, other: Placed) -> bool:
 def _results(run: Run, files: Files, one: Placed) -> list[Result]:
     tool = TOOLS[one.format]
     # What is left of `sft_gsm8k_step100.json` may name a task.
-    name = basename(one.file).removeprefix(f"{files.folder.name}_")
+    name = re.sub(
+        rf"(?<![^\W_]){re.escape(files.folder.name)}[-_]", "", basename(one.file), count=1
+    )
     with files.reading(one.file) as path:
         document = tool.load(path)
         try:

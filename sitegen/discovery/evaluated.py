@@ -1,7 +1,6 @@
 """Works out which checkpoint of which run a results file is of. Nothing is guessed."""
 
 import os
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -11,10 +10,12 @@ from pathlib import Path
 
 from sitegen.decode.placeholders import fill
 from sitegen.decode.text import Unreadable
+from sitegen.discovery.evaluation_names import RunName, name_words, spoken_of
 from sitegen.discovery.names import parts_of
 from sitegen.discovery.source import Source
 from sitegen.readers.common.tree import File
 from sitegen.readers.evaluations.saves import (
+    GENERAL_WORDS,
     Save,
     counted,
     is_hub_name,
@@ -25,10 +26,6 @@ from sitegen.readers.evaluations.saves import (
 from sitegen.readers.evaluations.tool import Tool
 from sitegen.run_paths import RunPaths
 
-_GENERAL = re.compile(
-    r"(?<![a-z])(?:(?:lm[-_]?)?eval(?:uation)?|result|score|metric|benchmark|output|out)s?(?![a-z])",
-    re.IGNORECASE,
-)
 _NEAR = 3  # how many folders down in a run a file may lie that names no checkpoint
 
 
@@ -130,7 +127,9 @@ class Hosts:
             results.why_alone = "Neither it nor its path names a checkpoint." * bool(self._sources)
             return []
         run = split_save(shown[-depth - 1 :])[0]
-        words = [_GENERAL.sub("", word).strip("-_. ") for part in run for word in part.split("__")]
+        words = [
+            GENERAL_WORDS.sub("", word).strip("-_. ") for part in run for word in part.split("__")
+        ]
         words = list(filter(None, words))
         if around and lies_in_a_save(results.file.folder) and not words:
             return around
@@ -138,10 +137,25 @@ class Hosts:
         for end in range(len(words), 0, -1):
             if named := self._paths.meant_by(words[:end], above, whole=False):
                 return named
-        hosts = around or ([] if words else self._saves.get(save.step, []))
+        having = (
+            (name, source)
+            for source in self._saves.get(save.step, [])
+            for name in self._names[id(source)]
+        )
+        hosts = around or spoken_of(list(filter(name_words, words)), having)
         if not hosts and self._sources:
             results.why_alone = f"Its path names no run that has {save.name}."
         return hosts
+
+    @cached_property
+    def _names(self) -> dict[int, list[RunName]]:
+        """Each run's names, one for each of its folders."""
+        found = defaultdict(list)
+        for home, sources in self._living.items():
+            own = name_words(*home[-1:])
+            for source in sources:
+                found[id(source)].append(RunName(own, frozenset([*own, *name_words(*source.path)])))
+        return found
 
     @cached_property
     def _saves(self) -> dict[object, list[Source]]:

@@ -13,7 +13,15 @@ from sitegen.discovery.source import Member, Placed, Source
 from sitegen.readers.api import Claim, Format
 from sitegen.readers.common.tree import Folder
 from sitegen.readers.evaluations import TOOLS
-from sitegen.readers.evaluations.saves import counted, is_save, path_parts, split_save, without_lead
+from sitegen.readers.evaluations.saves import (
+    counted,
+    is_save,
+    named_for_save,
+    names_above,
+    path_parts,
+    split_save,
+    without_lead,
+)
 from sitegen.settings import Settings
 
 Claims = list[tuple[Format, Claim]]
@@ -99,7 +107,7 @@ def _without_saves(folder: Folder) -> tuple[str, ...]:
     """Returns the path that the folders of one model's checkpoints have in common."""
     if folder.parent is None:
         return ()
-    found = counted(folder.name)
+    found = named_for_save(folder.name, names_above(folder))
     own = folder.name if not is_save(folder) else found[0] if found else ""
     return (*_without_saves(folder.parent), *filter(None, [own]))
 

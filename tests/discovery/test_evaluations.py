@@ -156,3 +156,50 @@ def test_no_output_has_the_folders_that_lead_to_a_model(tmp_path, separator):
         if any(word in str(name).encode() + data for word in (b"jdoe", b"secret_lab", b"vast_"))
     ]
     assert leaks == []
+
+
+@pytest.mark.parametrize(
+    ("path", "run", "metric"),
+    [
+        ("results/sft_gsm8k_step20.json", "out/sft", "gsm8k/acc"),
+        ("out/mytask-dpo-checkpoint-20.json", "out/dpo", "mytask/acc"),
+        ("evals/sft_step20/squad.json", "out/sft", "squad/acc"),
+        ("evals/2027-01-02/10-00-00_dpo_000020/scores.json", "out/dpo", "eval/acc"),
+    ],
+)
+def test_a_name_that_fits_one_checkpoint_joins_it(project, path, run, metric):
+    runs = read_runs(write(project, {path: {"acc": 0.5}}))
+    assert sorted(runs) == ["out/dpo", "out/sft"]
+    assert points(runs[run], metric) == {20: 0.5}
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "results/sft_v2_step20.json",
+        "results/llama_step20.json",
+        "results/gsm8k_step20.json",
+        "results/sft_dpo_step20.json",
+        "results/sft_gsm8k_step25.json",
+        "other-project/results/sft_gsm8k_step20.json",
+    ],
+)
+def test_a_name_that_fits_no_checkpoint_or_two_stands_alone(project, path):
+    runs = read_runs(write(project, {path: {"acc": 0.5}}))
+    assert len(runs) == 3 and not (runs["out/sft"].benchmarks or runs["out/dpo"].benchmarks)
+
+
+def test_a_benchmarks_name_fits_the_only_run_with_that_checkpoint(tmp_path):
+    trained(tmp_path / "sft")
+    (run,) = read_runs(write(tmp_path, {"evals/gsm8k_step20.json": {"acc": 0.5}})).values()
+    assert points(run, "gsm8k/acc") == {20: 0.5}
+
+
+def test_lerobots_dated_folders_join_by_the_jobs_name(tmp_path):
+    trained(tmp_path / "train/2027-01-01/12-00-00_pusht_act")
+    trained(tmp_path / "train/2027-01-01/13-00-00_pusht_diffusion", (0.6, 0.5, 0.4))
+    jobs = ["act_000010", "2027-01-02/10-00-00_pusht_act_000020", "aloha_act_000030"]
+    runs = read_runs(write(tmp_path, {f"eval/{job}/eval_info.json": EVAL_INFO for job in jobs}))
+    act = runs["train/2027-01-01/12-00-00_pusht_act"]
+    assert points(act, "episodes/pc_success") == {10: 50, 20: 50}
+    assert runs["eval/aloha_act_000030"].benchmarks

@@ -20,6 +20,11 @@ _NAMED = re.compile(
     r"(?:[-_](?:checkpoint|ckpt|model|merged))?(?:\.(?:pth?|ckpt|safetensors))?",
     re.IGNORECASE,
 )
+_STEM_AND_PADDED = re.compile(r"(.*[^\W_])(?<!\d{8})[-_](0[0-9]{4,5}|[0-9]{4}00)")
+GENERAL_WORDS = re.compile(
+    r"(?<![a-z])(?:(?:lm[-_]?)?eval(?:uation)?|result|score|metric|benchmark|output|out)s?(?![a-z])",
+    re.IGNORECASE,
+)
 _FOLDERS_OF_SAVES = ("checkpoints", "ckpts", "weights")
 
 
@@ -54,6 +59,21 @@ def counted(name: str) -> tuple[str, Save] | None:
     return name[:start].rstrip("-_.= "), Save(name[start:], step, unit)
 
 
+def named_for_save(name: str, above: Sequence[str]) -> tuple[str, Save] | None:
+    """Splits a folder's name as `counted` does, and among evaluations `act_010000` too."""
+    padded = _STEM_AND_PADDED.fullmatch(name) if _among_evaluations(above) else None
+    return counted(name) or (padded and (padded[1], Save(padded[2], int(padded[2]))))
+
+
+def _among_evaluations(above: Sequence[str]) -> bool:
+    return any("eval" in name for name in above[-2:])
+
+
+def names_above(folder: Folder) -> list[str]:
+    """Returns the names of the two folders above this one, the nearer last."""
+    return [folder.up(2).name, folder.up().name]
+
+
 def split_save(parts: Sequence[str]) -> tuple[list[str], Save]:
     """Splits a model's path into the folder of its run, and its checkpoint.
 
@@ -63,7 +83,7 @@ def split_save(parts: Sequence[str]) -> tuple[list[str], Save]:
         part, above, below = parts[place], list(parts[:place]), parts[place + 1 :]
         in_saves = bool(above) and above[-1] in _FOLDERS_OF_SAVES
         run = above[:-1] if in_saves else above
-        if found := counted(part):
+        if found := named_for_save(part, above):
             stem, save = found
             name = "/".join([save.name, *below])
             return [*above, stem] if stem else run, save._replace(name=name)
@@ -90,14 +110,21 @@ def without_lead(path: str, model: str) -> str:
 
 def is_save(folder: Folder) -> bool:
     """Tells whether a folder is named for a checkpoint, and not for a choice, as `lr1_epoch5`."""
-    found = counted(folder.name)
+    above = names_above(folder)
+    found = named_for_save(folder.name, above)
     if found is None:
         numbered = folder.name.isdigit() and folder.up().name in _FOLDERS_OF_SAVES
         # Elsewhere, such a number is a run's own, or a time of day.
-        in_evaluations = any("eval" in folder.up(levels).name for levels in (1, 2))
-        return numbered or (in_evaluations and bool(_PADDED.fullmatch(folder.name)))
+        return numbered or (_among_evaluations(above) and bool(_PADDED.fullmatch(folder.name)))
     stem, save = found
-    return save.name[-1].isdigit() and (not stem or save.name.lower().startswith(("check", "ckpt")))
+    is_plain = not stem or save.name.lower().startswith(("check", "ckpt"))
+    is_evaluated = _among_evaluations(above) and save.unit != "epoch" and not _has_log(folder)
+    return save.name[-1].isdigit() and (is_plain or is_evaluated)
+
+
+def _has_log(folder: Folder) -> bool:
+    """A folder with more than results in it may be a run's own, as `eval_freq/dqn_step100` is."""
+    return not all(re.search(r"\.json$|result|score|sample", name) for name in folder.names)
 
 
 @lru_cache(maxsize=16)  # each tool asks it of each file in a folder
