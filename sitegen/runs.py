@@ -62,8 +62,8 @@ class Runs(list["Run"]):
     def plot(self, *metrics: str, **options: Any) -> Figure:
         """Returns what `sitegen figure` draws: these metrics, or else the headline.
 
-        The keywords are `aggregate` (True or "profile"), `smooth`, `log`, `width`, `columns`,
-        `xlabel`, `ylabel`, `xlim` and `ylim`, and the settings of `load`.
+        The keywords are `aggregate` (True or "profile"), `smooth`, `log`, `x`, `title`, `width`,
+        `columns`, `xlabel`, `ylabel`, `xlim` and `ylim`, and the settings of `load`.
         """
         from sitegen.analysis.analyse import analyse
         from sitegen.exports.figures.draw import draw

@@ -2,14 +2,14 @@
 
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from sitegen.cli.exporting import FILE, deliver, load
 from sitegen.cli.options import ANALYSIS, with_settings
 from sitegen.errors import SitegenError
-from sitegen.exports.figures.options import FigureOptions
+from sitegen.exports.figures.options import Axis, FigureOptions
 from sitegen.settings import Settings
 
 
@@ -40,6 +40,10 @@ def _end(text: str) -> float | None:
 )
 @click.option("--log", is_flag=True, help="Use a logarithmic y axis.")
 @click.option(
+    "--x", type=click.Choice(get_args(Axis)), default="step", help="The x axis. Default: step."
+)
+@click.option("--title", "heading", metavar="TEXT", help="A title above the panels.")
+@click.option(
     "--width",
     type=click.FloatRange(2, 20),
     metavar="INCHES",
@@ -52,7 +56,9 @@ def _end(text: str) -> float | None:
 @click.option("--ylabel", metavar="TEXT", help="The y axis's label.")
 @click.option("--xlim", type=(_end, _end), metavar="LOW HIGH", help="Either may be `auto`.")
 @click.option("--ylim", type=(_end, _end), metavar="LOW HIGH", help="Either may be `auto`.")
-def command(settings: Settings, output: Path, profile: bool, **choices: Any) -> None:
+def command(
+    settings: Settings, output: Path, profile: bool, heading: str | None, **choices: Any
+) -> None:
     """Draw curves or aggregates for a paper as PDF, SVG or PNG."""
     kind = output.suffix.lower().removeprefix(".")
     if kind not in ("pdf", "svg", "png"):
@@ -60,7 +66,7 @@ def command(settings: Settings, output: Path, profile: bool, **choices: Any) -> 
     if profile:
         choices["aggregate"] = "profile"
     try:
-        options = FigureOptions(**choices)
+        options = FigureOptions(title=heading, **choices)
     except SitegenError as error:
         raise click.UsageError(str(error)) from error
     if find_spec("matplotlib") is None:

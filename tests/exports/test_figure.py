@@ -49,6 +49,28 @@ def benchmark(tasks, points=2):
     )
 
 
+def test_the_x_axis_may_be_epochs_or_time():
+    clocks = {"epoch": [0.5, 1, 1.5], "time": np.array([600.0, nan, 1800])}
+    runs = Runs([run_of({"val_loss": series([3, 2, 1], [10, 20, 30], **clocks)})])
+    for x, label, points in (
+        ("epoch", "Epoch", [[0.5, 3], [1, 2], [1.5, 1]]),
+        ("time", "Time (minutes)", [[10, 3], [30, 1]]),
+    ):
+        (axes,) = runs.plot(x=x).axes
+        assert (axes.get_xlabel(), axes.lines[0].get_xydata().tolist()) == (label, points)
+    with pytest.raises(SitegenError, match="logged no time with reward"):
+        Runs(RUNS).plot(x="time")
+
+
+@pytest.mark.parametrize("aggregate", [False, True, "profile"])
+def test_a_title_stands_above_the_panels(aggregate):
+    figure = benchmark(2).plot(title="Cost in $ and $", aggregate=aggregate)
+    figure.draw_without_rendering()
+    (title,) = (text for text in figure.texts if text.get_text() == "Cost in $ and $")
+    box = title.get_window_extent()
+    assert max(axes.get_tightbbox().y1 for axes in figure.axes) <= box.y0 < box.y1 <= figure.bbox.y1
+
+
 def test_26_tasks_fit_one_page_with_one_colour_a_method():
     figure = benchmark(26).plot()
     assert [axes.get_title() for axes in figure.axes] == [f"t{n}" for n in range(26)]

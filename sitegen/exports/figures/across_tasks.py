@@ -44,7 +44,9 @@ def intervals_figure(
         axes.spines["left"].set_visible(False)
         axes.tick_params(axis="y", length=0, pad=4)
     notes = _notes(found, "Bars")
-    add_surround(figure, [], notes, _score_label(found, options), options.ylabel or "")
+    add_surround(
+        figure, options.title, [], notes, _score_label(found, options), options.ylabel or ""
+    )
     return figure
 
 
@@ -67,7 +69,7 @@ def profile_figure(found: Aggregates, styles: Mapping[str, int], options: Figure
     axes.set_xlim(*options.xlim or axes.get_xlim())
     axes.set_ylim(-0.02, 1.02)
     axes.set_ylim(*options.ylim or axes.get_ylim())
-    add_surround(figure, keys, _notes(found, "Bands"))
+    add_surround(figure, options.title, keys, _notes(found, "Bands"))
     return figure
 
 

@@ -48,7 +48,7 @@ def curves_figure(panels: Sequence[Panel], options: FigureOptions) -> Figure:
         ):
             show(fitted(text, room, size), size=size, parse_math=False)
     lines = [line for panel in panels for line in panel.lines]
-    add_surround(figure, _keys(lines), _notes(lines, options.smooth), *shared)
+    add_surround(figure, options.title, _keys(lines), _notes(lines, options.smooth), *shared)
     return figure
 
 
@@ -71,7 +71,9 @@ def _draw_panel(axes: Axes, panel: Panel, options: FigureOptions, small: bool) -
     axes.set_xlim(*options.xlim or axes.get_xlim())
     _fit_y(axes, panel.lines, options)
     steps = [1, 2, 2.5, 5, 10]
-    axes.xaxis.set_major_locator(MaxNLocator(3 if small else 5, integer=True, steps=steps))
+    axes.xaxis.set_major_locator(
+        MaxNLocator(3 if small else 5, integer=options.x == "step", steps=steps)
+    )
     if axes.get_xlim()[1] >= (1_000 if small else 10_000):
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     if not options.log:

@@ -17,7 +17,7 @@ def draw(
 ) -> tuple[Figure, list[str]]:
     """Returns the figure, and notes for its caption. A method has one colour in every kind."""
     if not options.aggregate:
-        found, notes = panels(results, analysis_of, options.metrics, options.smooth)
+        found, notes = panels(results, analysis_of, options.metrics, options.smooth, options.x)
         with in_our_style():
             return curves_figure(found, options), notes
     (study, across), *others = aggregates_of(results, normalize).items()

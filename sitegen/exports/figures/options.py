@@ -3,10 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from sitegen.errors import SitegenError
 
+Axis = Literal["step", "epoch", "time"]
 Limits = tuple[float | None, float | None]  # None leaves that end to the data
 
 
@@ -18,6 +19,8 @@ class FigureOptions:
     aggregate: bool | Literal["profile"] = False
     smooth: float | None = None  # None averages the long curves of a grid of tasks in bins
     log: bool = False
+    x: Axis = "step"
+    title: str | None = None
     width: float | None = None  # in inches
     columns: int | None = None
     xlabel: str | None = None
@@ -30,8 +33,12 @@ class FigureOptions:
             raise SitegenError("`aggregate` is True, False or 'profile'.")
         if self.aggregate and self.metrics:
             raise SitegenError("Aggregates are of the score. Choose its metric with --headline.")
-        if self.aggregate and (self.smooth or self.log or self.columns):
-            raise SitegenError("--smooth, --log and --columns are for curves, not for aggregates.")
+        if self.aggregate and (self.smooth or self.log or self.columns or self.x != "step"):
+            raise SitegenError(
+                "--smooth, --log, --x and --columns are for curves, not for aggregates."
+            )
+        if self.x not in get_args(Axis):
+            raise SitegenError("`x` is step, epoch or time.")
         if not 0 <= (self.smooth or 0) < 1:
             raise SitegenError("`smooth` is from 0 to under 1.")
         if self.width is not None and not 2 <= self.width <= 20:

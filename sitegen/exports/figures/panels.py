@@ -2,11 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from sitegen.analysis.analyse import Analysis
+from sitegen.analysis.curves import Curve, points_of
 from sitegen.analysis.formatting import step_word
 from sitegen.analysis.thin import thin
 from sitegen.comparison.compare import check_metrics
@@ -14,6 +15,7 @@ from sitegen.comparison.results import Entry, Results, Study
 from sitegen.comparison.spread import Band, band
 from sitegen.comparison.studies import in_natural_order
 from sitegen.errors import SitegenError
+from sitegen.exports.figures.options import Axis
 from sitegen.model import Floats
 
 # More than this cannot be told apart on paper.
@@ -23,6 +25,7 @@ MOST_PANELS = 80
 POINT_BUDGET = 4000
 # In a small panel, more points than this from several noisy methods only hide one another.
 BINS = 50
+_SECONDS = "Time (seconds)"
 
 XY = tuple[Floats, Floats]
 AnalysisOf = Callable[[str], Analysis]  # by a run's id
@@ -86,6 +89,7 @@ def panels(
     analysis_of: AnalysisOf,
     metrics: Sequence[str] = (),
     weight: float | None = None,
+    x: Axis = "step",
 ) -> tuple[list[Panel], list[str]]:
     """Returns the panels, and notes on what they lack. One run is loaded at a time.
 
@@ -104,7 +108,7 @@ def panels(
         # Studies that share their metric's name do not share its meaning.
         own = study.title if uses[study.metric] > 1 and not metrics else ""
         for entry in sorted(study.entries, key=lambda entry: study.methods.index(entry.method)):
-            found = _by_panel(study, entry, analysis_of, metrics, weight)
+            found = _by_panel(study, entry, analysis_of, metrics, weight, x)
             notes += entry.notes() + [f"{entry.name} has no curve to draw."] * (not found)
             name = entry.method if len(studies) == 1 or entry.task else entry.name
             for (metric, axis), seeds in found.items():
@@ -123,7 +127,7 @@ def panels(
         raise SitegenError("These runs have no curve to draw. Name a metric with --metric.")
     order = sorted(lines, key=lambda key: (in_natural_order(key[1]), key[2]))
     order.sort(key=lambda key: metrics.index(key[0]) if metrics else key[0])
-    return [Panel(key[0], key[2], lines[key], key[1]) for key in order], notes
+    return [_in_larger_units(Panel(key[0], key[2], lines[key], key[1])) for key in order], notes
 
 
 def _by_panel(
@@ -132,6 +136,7 @@ def _by_panel(
     analysis_of: AnalysisOf,
     metrics: Sequence[str],
     weight: float | None,
+    x: Axis,
 ) -> dict[tuple[str, str], list[_Seed]]:
     """Returns the seeds' curves by metric and axis. Unlike kinds of step never share an axis."""
     found = defaultdict(list)
@@ -140,10 +145,42 @@ def _by_panel(
         curves = {name: analysis.curves.get(name) for name in metrics}
         for name, curve in (curves or {study.metric or "": analysis.lead}).items():
             if curve and not (curve.step is None and len(curve.value) == 1):
-                axis = "Logged point" if curve.step is None else step_word(curve.unit).capitalize()
-                step = np.arange(1.0, len(curve.value) + 1) if curve.step is None else curve.step
-                found[name, axis].append(_seed(step, curve.trusted, weight, entry.is_group))
+                axis, places = _along(x, curve, analysis)
+                known = ~np.isnan(places)
+                seed = _seed(places[known], curve.trusted[known], weight, entry.is_group)
+                found[name, axis].append(seed)
     return found
+
+
+def _along(x: Axis, curve: Curve, analysis: Analysis) -> tuple[str, Floats]:
+    """Returns the axis's label, and the place of each of the curve's points on it."""
+    if x == "step" and curve.step is None:
+        return "Logged point", np.arange(1.0, len(curve.value) + 1)
+    series = analysis.run.series.get(curve.name)
+    clock = series and {"epoch": series.epoch, "time": series.time}.get(x)
+    if series and clock is not None:
+        places = clock[points_of(series, analysis.attempt)]
+        if not np.isnan(places).all():
+            return _SECONDS if x == "time" else "Epoch", places
+    if curve.step is None or x not in ("step", curve.unit):
+        raise SitegenError(f"{analysis.run.id} logged no {x} with {curve.name}. Draw it by step.")
+    return step_word(curve.unit).capitalize(), curve.step
+
+
+def _in_larger_units(panel: Panel) -> Panel:
+    """Returns a panel by time in minutes or hours if it is long, and any other as it is."""
+    if panel.x_label != _SECONDS:
+        return panel
+    longest = max(line.points[0].max(initial=0) for line in panel.lines)
+    per, unit = (3600, "hours") if longest > 7200 else (60, "minutes")
+    if longest <= 180:
+        return panel
+    for line in panel.lines:
+        line.points = line.points[0] / per, line.points[1]
+        line.raw = line.raw and (line.raw[0] / per, line.raw[1])
+        line.band = line.band and replace(line.band, step=line.band.step / per)
+        line.non_finite = line.non_finite / per
+    return replace(panel, x_label=f"Time ({unit})")
 
 
 def _seed(step: Floats, value: Floats, weight: float | None, in_group: bool) -> _Seed:

@@ -111,9 +111,14 @@ def fitted(name: str, inches: float, points: float) -> str:
 
 
 def add_surround(
-    figure: Figure, keys: Sequence[Key], notes: Sequence[str], xlabel: str = "", ylabel: str = ""
+    figure: Figure,
+    title: str | None,
+    keys: Sequence[Key],
+    notes: Sequence[str],
+    xlabel: str = "",
+    ylabel: str = "",
 ) -> None:
-    """Adds the labels that all panels share, and below them the legend and the notes.
+    """Adds the title and the labels that all panels share, and below them the legend and the notes.
 
     The figure grows to make room, so nothing hides data.
     """
@@ -139,10 +144,13 @@ def add_surround(
         upright = {"rotation": 90, "va": "center", **centred, "ha": "left"}
         label = figure.text(_GAP_INCHES, bottom + height / 2, text, **upright)
         left = label.get_window_extent().x1 / figure.dpi / width
-    figure.set_figheight(height + bottom)
-    share = bottom / (height + bottom)
+    top = bottom + height
+    if title:
+        text = fitted(title, width, 9)
+        top = above(figure.text(width / 2, top, text, va="bottom", size=9, **centred))
+    figure.set_figheight(top)
     figure.set_layout_engine(
-        "constrained", rect=(left, share, 1 - left, 1 - share), h_pad=0.03, wspace=0.04
+        "constrained", rect=(left, bottom / top, 1 - left, height / top), h_pad=0.03, wspace=0.04
     )
 
 
