@@ -10,6 +10,7 @@ from sitegen.analysis.formatting import (
     duration,
     mean_and_sd,
     number,
+    signed,
     step_phrase,
 )
 from sitegen.analysis.results import Card
@@ -152,12 +153,17 @@ def _changes(this: Subject, baseline: Subject) -> str:
             rules = ["best"] * bool(curve.goal) + ["last"] if len(curve.value) > 1 else []
             rules = [rule for rule in rules if rule != ours.rule]
         for rule in rules:
-            name = f"{label}, {rule}" if curve is this.analysis.lead else label
-            rows.append([Cell(name), *_change(curve, other, rule, overall)])
+            is_lead = curve is this.analysis.lead
+            name = f"{label}, {rule}" if is_lead else label
+            judged = not is_lead or ours.rule in ("best", "last")
+            rows.append([Cell(name), *_change(curve, other, rule, overall, judged)])
     return _table(["Metric", "Baseline", "This run", "Change"], rows)
 
 
-def _change(curve: Curve, other: Curve | None, rule: str, overall: Verdict) -> list[Cell]:
+def _change(
+    curve: Curve, other: Curve | None, rule: str, overall: Verdict, judged: bool
+) -> list[Cell]:
+    """Beside a score that is a mean, the best and last points are luck, and are not `judged`."""
     until = None if curve.final else overall.step
     old, new = (score(one, rule, until).value if one else None for one in (other, curve))
     if other is None or old is None or new is None:
@@ -167,6 +173,9 @@ def _change(curve: Curve, other: Curve | None, rule: str, overall: Verdict) -> l
         Side([old], other.goal, quantity=other.quantity),
     )
     found.step = until
+    if found.difference and not judged:
+        at = "" if until is None else f" at {step_phrase(until, curve.unit)}"
+        return [_number(old), _number(new), Cell(signed(found.difference) + at, numeric=True)]
     if found.word in ("better", "worse"):
         if overall.reason not in ("", "different quantities", "direction unknown"):
             found.word, found.reason = None, overall.reason

@@ -39,6 +39,14 @@ def test_a_diverged_zero_is_no_improvement():
     assert "better" not in summary(broken, run_of({"loss": [2, 1]}), Settings())
 
 
+def test_a_lucky_or_unlucky_episode_gives_no_second_verdict():
+    old = run_of({"reward": [50] * 30}, "old")
+    new = run_of({"reward": [0] * 27 + [90, 90, 30]}, "new")
+    text = summary(new, old, Settings())
+    assert "score | 50 | 70 | +20 (better) |" in text
+    assert "best | 50 | 90 | +40 |" in text and "last | 50 | 30 | -20 |" in text
+
+
 def test_a_shorter_run_is_judged_at_the_shared_step():
     short = run_of({"val_loss": [0.8, 0.7]}, "short")
     text = summary(short, run_of({"val_loss": [0.9, 0.8, 0.5, 0.4]}, "long"), Settings())
