@@ -8,6 +8,7 @@ import numpy as np
 
 from sitegen.analysis.dialects import objective, read
 from sitegen.analysis.formatting import step_phrase
+from sitegen.analysis.measures import PERCENT, SHARES
 from sitegen.analysis.names import Meaning, vocabulary
 from sitegen.analysis.results import Point
 from sitegen.analysis.thin import Indices
@@ -57,7 +58,14 @@ class Curve:
         parts = [self.split or "train", self.objective, *sorted(meaning.qualifiers), measure]
         if meaning.kind not in ("rating", "reward", "score", "loss"):
             parts = [self.split or "train", meaning.bare.casefold()]
-        return " ".join(filter(None, parts))
+        return " ".join(filter(None, parts)) + PERCENT * self._is_in_percent
+
+    @property
+    def _is_in_percent(self) -> bool:
+        """Whether it is a share whose best value no fraction could have. A WER can pass 1."""
+        if self.meaning.measure.name not in SHARES or not len(values := self.counted):
+            return False
+        return bool(values.min() > 2 if self.meaning.goal == "min" else values.max() > 1.001)
 
     @property
     def counted(self) -> Floats:

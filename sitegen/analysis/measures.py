@@ -170,6 +170,17 @@ MEASURES = (
     Measure("unknown", "other", None, ""),
 )
 
+# The measures that some scripts log as a fraction and others in percent.
+SHARES = frozenset(
+    (
+        *("PQ", "NDS", "HOTA", "MOTA", "mAP", "mAP at one overlap", "mIoU", "Dice", "IoU"),
+        *("WER", "CER", "EER", "DER", "F1", "exact match", "pass rate", "success rate", "win rate"),
+        *("BLEU", "chrF", "ROUGE-L", "ROUGE", "AUROC", "AUPRC", "precision", "recall"),
+        *(measure.name for measure in MEASURES if measure.name.endswith("accuracy")),
+    )
+)
+PERCENT = " in percent"  # ends the quantity of such a measure
+
 BY_NAME = {measure.name: measure for measure in MEASURES}
 PLACE = {measure: place for place, measure in enumerate(MEASURES)}
 BY_SPELLING = {spelling: measure for measure in MEASURES for spelling in measure.spellings.split()}

@@ -13,6 +13,7 @@ from sitegen.analysis.results import Card, Headline, Point
 from sitegen.comparison.benchmarks import benchmark_studies
 from sitegen.comparison.rank import rank
 from sitegen.comparison.results import Entry, Results, Study
+from sitegen.comparison.scales import with_common_scales
 from sitegen.comparison.seed_groups import find_groups, members_of
 from sitegen.comparison.seeds import with_seeds
 from sitegen.comparison.studies import find_studies, with_entries
@@ -23,7 +24,7 @@ from sitegen.settings import Settings
 
 def compare(cards: Sequence[Card], settings: Settings) -> Results:
     """Finds the tasks, groups, studies and methods of the runs, and ranks them."""
-    cards = sorted(cards, key=lambda card: card.id)
+    cards = sorted(with_common_scales(cards), key=lambda card: card.id)
     _check_choices(cards, settings)
     groups = find_groups(members_of(cards, find_tasks(cards) | _benchmark_tasks(cards), settings))
     return _ranked(cards, [*find_studies(groups), *benchmark_studies(groups)])

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from sitegen.analysis.formatting import listing
 from sitegen.analysis.results import Card, Headline
 from sitegen.comparison.results import Entry, Results
+from sitegen.comparison.scales import with_common_scales
 from sitegen.comparison.seeds import judged_by
 from sitegen.comparison.tasks import find_tasks
 from sitegen.errors import SitegenError
@@ -33,8 +34,8 @@ class Pair:
 
 
 def with_common_tasks(new: Sequence[Card], base: Sequence[Card]) -> tuple[list[Card], list[Card]]:
-    """Returns both sides with their tasks settled, since a task's name depends on the others."""
-    cards = [*new, *base]
+    """Returns both sides with their tasks and scales settled, which depend on the other runs."""
+    cards = with_common_scales([*new, *base])
     tasks = find_tasks([replace(card, id=str(place)) for place, card in enumerate(cards)])
     named = [
         card if card.headline and card.headline.benchmark else replace(card, task=tasks[str(place)])

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sitegen.analysis.config import varying_settings
+from sitegen.analysis.measures import PERCENT
 from sitegen.comparison.importance import importance
 from sitegen.comparison.member import Member
 from sitegen.comparison.methods import name_methods
@@ -86,12 +87,16 @@ def _slug(text: str) -> str:
 
 def _tell_apart(studies: list[Study]) -> None:
     ids, titles = Counter(s.id for s in studies), Counter(s.title for s in studies)
+    alike = Counter(study.metric for study in studies)
     for study in studies:
         if ids[study.id] > 1:
             first = min(card.id for card in study.cards)
             study.id += f"-{hashlib.sha256(first.encode()).hexdigest()[:6]}"
+        scale = (
+            PERCENT if (study.quantity or "").endswith(PERCENT) and alike[study.metric] > 1 else ""
+        )
         if not study.title or titles[study.title] > 1:
-            study.title = f"{study.title}: {study.metric}".removeprefix(": ")
+            study.title = f"{study.title}: {study.metric}{scale}".removeprefix(": ")
     titles = Counter(study.title for study in studies)
     for study in studies:
         if titles[study.title] > 1:

@@ -16,10 +16,13 @@ from sitegen.privacy.paths import end_of
 # The settings that name a task, the surest first. `env.name` and `env_id` both count as `env`.
 _SUBJECTS = (
     *("env", "environment", "gym", "game", "scenario", "domain", "dataset", "task"),
+    *("envname", "data set", "dset", "corpus", "problem"),
     *("dataset config", "level", "map", "benchmark", "datamodule", "data"),
 )
-_NAMING = vocabulary("name id path dir root or target class")
-_SECTIONS = vocabulary("args config cfg params hparams kwargs init experiment exp run train main")
+_NAMING = vocabulary("name id path dir root or target class str")
+_SECTIONS = vocabulary(
+    "args config cfg params hparams kwargs init experiment exp run train training trainer main rl"
+)
 # These values say what kind of job it is, or where files are, and not which problem it solves.
 _NO_TASK = vocabulary(
     "none null default auto train training eval test val fit data dataset datasets input local "
@@ -108,7 +111,7 @@ def naming_keys(keys: tuple[str, ...], subjects: tuple[str, ...]) -> list[tuple[
         *sections, leaf = ([*words(part)] for part in key.split("."))
         about = [word for word in leaf if word not in _NAMING]
         if not about and sections:
-            about = sections.pop()
+            about = [word for word in sections.pop() if word not in _SECTIONS]
         inside = {word for section in sections for word in section}.difference(_SECTIONS)
         if (subject := " ".join(about)) in subjects and inside <= {*subjects}:
             found.append((subjects.index(subject), len(sections), "name" not in leaf, key))

@@ -82,6 +82,8 @@ def verdict(one: Entry, base: Entry) -> Verdict:
         is_chain = any(card.parent for card in cards)
         return whole if is_chain else replace(whole, word=None, reason="different lengths")
     step = shared_step(cards)
+    if step == 0 and "epoch" not in (one.unit, base.unit):  # nothing had been trained by then
+        step = None
     ours, theirs = (None if step is None else _side_at(entry, step) for entry in (one, base))
     if not (ours and theirs):
         return Verdict(reason="no shared step")

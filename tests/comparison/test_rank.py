@@ -69,6 +69,13 @@ def test_unlike_lengths_are_compared_at_the_shared_step():
     assert describe(second.verdict) == "-0.1 (better) at step 2,000"
 
 
+def test_runs_that_share_only_the_step_before_training_get_no_verdict():
+    untrained = card_of({"val_loss": series([10.93], [0])}, "untrained")
+    trained = card_of({"val_loss": series([10.95, 3], [0, 900])}, "trained")
+    found = study_of([untrained, trained]).entries[1].verdict
+    assert (found.word, found.reason) == (None, "no shared step")
+
+
 def test_epochs_and_updates_share_no_step():
     units = enumerate(("epoch", "update"), 1)
     cards = [card_of({"val_loss": series([3, n], unit=unit)}, unit) for n, unit in units]

@@ -43,6 +43,7 @@ def test_a_benchmark_is_found_with_no_options(path, config, tasks):
 @pytest.mark.parametrize(
     ("config", "task"),
     [
+        *(({key: "HCv4"}, "HCv4") for key in ("envname", "env_kwargs.id", "rl.env", "data_set")),
         ({"task": "detect", "data": "coco8.yaml"}, "coco8"),
         ({"task_name": "train", "data._target_": "src.data.mnist.MNISTData"}, "MNISTData"),
         ({"data_dir": "./data", "env": "prod", "task_type": "CAUSAL_LM"}, None),
