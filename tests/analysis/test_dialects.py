@@ -1,5 +1,9 @@
+import json
+
 import pytest
 from analysis_helpers import analysis_of, card_of, series
+from evaluation_helpers import analyses
+from readers_helpers import FIXTURES
 
 from sitegen.analysis.dialects import DIALECTS
 from sitegen.analysis.measures import BY_NAME
@@ -74,3 +78,12 @@ def test_twins_on_a_second_axis_are_not_curves_and_not_progress():
 def test_a_run_without_rewards_hears_nothing_of_them():
     (finding,) = card_of({"loss": [2, 1], "completions/clipped_ratio": [0.9, 0.9]}).findings
     assert finding.text == "90% of completions were cut at the length limit."
+
+
+def test_records_of_version_1_get_the_dialects():
+    """The release wrote this archive, and judged its GRPO run by one reward function."""
+    archive = FIXTURES.with_name("trl-v1")
+    assert {json.loads(f.read_text())["sitegen_record"] for f in archive.rglob("run.json")} == {1}
+    headlines = {run: one.card.headline for run, one in analyses(archive).items()}
+    assert headlines["grpo"].metric == "reward"
+    assert [headlines[run].quantity for run in ("sft", "dpo")] == ["val loss", "val DPO loss"]
