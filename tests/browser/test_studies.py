@@ -28,6 +28,12 @@ def test_the_home_page_has_a_section_for_each_study(visit):
     assert len(set(lines["label"])) == 3
 
 
+@pytest.mark.parametrize("folder", ["lm-earlier-runs", "renamed"])
+def test_a_link_to_a_study_outlives_a_change_of_its_folder(visit, folder):
+    page = visit(f"index.html#study-val-loss--{folder}")
+    expect(page.locator(".sg-study h2").last).to_be_in_viewport()
+
+
 def test_a_benchmark_has_a_panel_a_task_and_a_colour_a_method(visit):
     page = visit("runs/control/index.html")
     expect(page.locator("article h1")).to_have_text("Control tasks")

@@ -52,10 +52,17 @@ export async function startOverview(host) {
     };
     if (!section.matches(".sg-rest")) showStudy(section, selection, anchorOf);
   }
-  document.getElementById(location.hash.slice(1))?.scrollIntoView();
+  linkedPart(location.hash.slice(1), sections)?.scrollIntoView();
   const series = await sampleSeries(selection.studies.slice(0, SAMPLED_STUDIES));
   if (series.length && host.parentElement.querySelector(".sg-plot"))
     fill(plotControls, plotToolbar(selection.view, series));
+}
+
+/** Finds what a link means. A study's id ends in its folder, which moves up as runs are added. */
+function linkedPart(id, sections) {
+  const above = sections.filter((section) => id.startsWith(`${section.id}-`));
+  const nearest = above.sort((one, other) => other.id.length - one.id.length)[0];
+  return document.getElementById(id) ?? nearest ?? document.getElementById(id.split("--")[0]);
 }
 
 async function loadStudies(folder) {
