@@ -3,6 +3,8 @@
 import pytest
 from readers_helpers import read_runs, write
 
+import sitegen
+
 CURVE = "epoch 1 loss 0.9\nepoch 2 loss 0.7\nepoch 3 loss 0.6\n"
 USUAL = {"lr": 0.001, "batch_size": 32, "model": "vit"}
 
@@ -59,6 +61,17 @@ def test_a_jobs_banner_gives_only_numbers_and_choices(tmp_path):
     banner = "Running on: node88\nAccount: lab7\nSLURM_JOB_ID=4\nModel: vit\nSeed: 3\nEpochs: 9\n"
     run = run_of(tmp_path, {"train.log": banner + CURVE})
     assert run.config == {"Model": "vit", "Seed": 3, "Epochs": 9}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [("wandb: Currently logged in as: jdoe. Use it", ""), ("", '  File "/home/jdoe/train.py"\n')],
+)
+def test_a_user_whom_the_log_names_is_masked_in_its_settings(tmp_path, before, after):
+    text = f"{before}\nNamespace(lr=0.1, seed=1, run_name='jdoe-try')\n{CURVE}{after}"
+    (run,) = sitegen.load(write(tmp_path, {"train.log": text}), cache=False)
+    assert run.config["run_name"].endswith("-try")
+    assert "jdoe" not in run.config["run_name"]
 
 
 def test_each_training_has_its_own_settings(tmp_path):

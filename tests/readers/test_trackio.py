@@ -210,3 +210,11 @@ def test_media_are_published_only_when_asked_for(root):
         (1000, "rollout"),
     ]
     assert [item.rows for item in albums["eval/tasks"].items] == [1, 1]
+
+
+def test_an_anonymous_site_does_not_name_the_project(tmp_path):
+    shutil.copy(WRITTEN / "trackio/script.db", tmp_path / "zebrafinch.db")
+    assert all("zebrafinch" in name for name in site(tmp_path)[0])
+    hidden, _ = site(tmp_path, anonymous=True)
+    assert hidden
+    assert not any("zebrafinch" in name for name in hidden)

@@ -14,7 +14,7 @@ from sitegen.readers.printed.ending import end_by_settings, plan_and_end
 from sitegen.readers.printed.placing import place
 from sitegen.readers.printed.rows import Group, read_groups, timeline
 from sitegen.readers.printed.series import as_series, name_series
-from sitegen.readers.printed.settings import settings_in
+from sitegen.readers.printed.settings import accounts_in, settings_in
 from sitegen.readers.printed.trainer_rows import is_trainer_row, trainer_parts
 from sitegen.readers.printed.trainers import name_trainer
 from sitegen.readers.printed.trainings import between, fresh_starts, without_copies
@@ -46,7 +46,11 @@ def _add_settings(parts: dict[Part, range], console: Console) -> None:
     """A training's settings stand between the figures of the one before and its own."""
     before = -1
     for part, lines in parts.items():
-        part.config = settings_in(console.between(before, lines[0])) | part.config
+        opening = console.between(before, lines[0])
+        part.config = settings_in(opening) | part.config
+        if part.config and part is next(reversed(parts)):
+            opening += console.between(lines[-1], len(console))
+        part.private_words |= accounts_in(opening) if part.config else set()
         end_by_settings(part)
         before = lines[-1]
 

@@ -41,6 +41,7 @@ _OF_THE_SHELL = frozenset(("PATH", "HOME", "PWD", "SHELL", "USER"))
 _OF_THE_JOB = re.compile(r"(?:SLURM|PBS|LSB|CUDA|NCCL)_")
 _LABEL = re.compile(r"[A-Z][^.]*$|.* ")
 _CHOICE = re.compile(r"(?i)model|arch|backbone|optim|sched|data.?set|env|algo|loss|activ|precision")
+_ACCOUNT = re.compile(r"(?:[Ll]ogged in as:? |[/\\](?:home|Users)[/\\])(\w[\w.-]{1,30}\w)(?![\w-])")
 _WORD = re.compile(r"[\w./\\~+:-]{0,200}")
 
 
@@ -60,6 +61,11 @@ def settings_in(output: str) -> _Settings:
             values = {key: _value(text) for key, text in dump.items()}
             settings |= {key: value for key, value in values.items() if _is_kept(key, value)}
     return settings if len(settings) <= _MOST_SETTINGS else {}
+
+
+def accounts_in(output: str) -> set[str]:
+    """The user names that the output shows, which its settings may hold too."""
+    return set(_ACCOUNT.findall(output))
 
 
 def _in_brackets(output: str) -> Iterator[dict[str, str]]:

@@ -159,6 +159,7 @@ def _settings_part(launch: Launch, file: str) -> Part:
         model=config.get("_name_or_path") or config.get("policy.type"),
         command=config.get("_Command"),
         commit=config.get("_Code.git_commit"),
+        project=file.removesuffix(".db"),
         python_version=config.get("_Environment.python"),
         **versions,
     )
