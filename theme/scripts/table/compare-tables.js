@@ -77,7 +77,8 @@ export function compareScores(contenders) {
     const isSampled = curves.flat().some(({ count, end }) => count > FULL_HISTORY && end > until);
     const step = sharedStep(...ends, isSampled);
     const [ours, theirs] = await Promise.all([one, base].map((side) => scoresAt(side, step)));
-    if (![...ours, ...theirs].every(Number.isFinite))
+    const isUntrained = step === 0 && !units.has("epoch");
+    if (isUntrained || ![...ours, ...theirs].every(Number.isFinite))
       return { ...found, word: null, reason: "no shared step" };
     return { ...verdict(scoreSide(one, ours), scoreSide(base, theirs)), step };
   };
