@@ -89,7 +89,11 @@ class Benchmark:
         cost = self.timer.cold(sitegen("build", runs, "--strict", *options))
         found = len(json.loads((self.site / "runs.json").read_text())["runs"])
         sizes = f"{megabytes(runs):,.1f} MB in, {megabytes(self.site):,.1f} MB out"
-        show(f"build {runs.name}", cost, f"{found:,} run{'s' * (found != 1)}, {sizes}")
+        show(
+            f"build {name}{f', size {size:,}' if size else ''}",
+            cost,
+            f"{found:,} run{'s' * (found != 1)}, {sizes}",
+        )
         return cost
 
     def against_release(

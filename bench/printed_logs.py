@@ -28,6 +28,8 @@ def lines(folder: Path, series: Curves, kind: str) -> None:
 
 
 def lerobot_console(folder: Path, series: Curves) -> None:
+    """Writes LeRobot's lines, which round the step to thousands."""
+
     def printed(step: int) -> str:
         return f"{step / 1e6:.0f}M" if step >= 1e6 else f"{step / 1e3:.0f}K"
 
@@ -41,6 +43,7 @@ def lerobot_console(folder: Path, series: Curves) -> None:
 
 
 def garage_console(folder: Path, series: Curves) -> None:
+    """Writes garage's tables."""
     rule = f"{'-' * 30}  {'-' * 12}\n"
     tables = (
         f"{_STAMP} | [ppo] epoch #{row} | Saving snapshot...\n{rule}"
@@ -52,6 +55,7 @@ def garage_console(folder: Path, series: Curves) -> None:
 
 
 def sb3_console(folder: Path, series: Curves) -> None:
+    """Writes the tables of Stable-Baselines3."""
     rule = f"{'-' * 38}\n"
     tables = (
         f"{rule}| time/                  |           |\n|    total_timesteps     | {row:<9} |\n"

@@ -29,17 +29,20 @@ def curves(seed: int, metrics: int, points: int) -> Curves:
 
 
 def rows(series: Curves) -> Iterator[tuple[int, dict[str, float]]]:
+    """Yields each step, from 1, with its values."""
     for step, values in enumerate(zip(*series.values(), strict=True), 1):
         yield step, dict(zip(series, values, strict=True))
 
 
 def write(path: Path, pieces: Iterable[str | bytes]) -> None:
+    """Writes a file, and makes its folder."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as file:
         file.writelines(piece.encode() if isinstance(piece, str) else piece for piece in pieces)
 
 
 def trainer(folder: Path, series: Curves, checkpoints: int, batch_size: int = 8) -> None:
+    """Writes the states of a Hugging Face Trainer, one in each checkpoint."""
     points = len(series["loss"])
     history = []
     for row, values in rows(series):
@@ -59,6 +62,7 @@ def trainer(folder: Path, series: Curves, checkpoints: int, batch_size: int = 8)
 
 
 def wandb(folder: Path, series: Curves) -> None:
+    """Writes a `.wandb` file."""
     data = bytearray(b":W&B\xe1\xbe\x00")
     for step, values in rows(series):
         items = [
@@ -79,16 +83,19 @@ def wandb(folder: Path, series: Curves) -> None:
 
 
 def csv(folder: Path, series: Curves) -> None:
+    """Writes a CSV with a step column."""
     lines = (f"{step},{','.join(map(repr, values.values()))}\n" for step, values in rows(series))
     write(folder / "metrics.csv", [f"step,{','.join(series)}\n", *lines])
 
 
 def json_lines(folder: Path, series: Curves) -> None:
+    """Writes a JSON object for each step."""
     lines = (json.dumps({"step": step} | values) + "\n" for step, values in rows(series))
     write(folder / "log.jsonl", lines)
 
 
 def mlflow_files(folder: Path, series: Curves, number: int = 0) -> Path:
+    """Writes a run of MLflow's file store, and returns its folder."""
     run = folder / f"mlruns/0/{number:a>32}"
     write(run / "meta.yaml", [f"run_id: {run.name}\nlifecycle_stage: active\nstatus: 3\n"])
     for name, values in series.items():
@@ -98,6 +105,7 @@ def mlflow_files(folder: Path, series: Curves, number: int = 0) -> Path:
 
 
 def mlflow_database(folder: Path, series: Curves, runs: int) -> None:
+    """Writes MLflow's database, with the same curves in each run."""
     folder.mkdir(parents=True)
     with sqlite3.connect(folder / "mlflow.db") as database:
         database.executescript(
