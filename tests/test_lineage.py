@@ -58,6 +58,11 @@ def test_a_runs_folder_stands_for_the_save_of_its_last_step(tmp_path):
     assert "checkpoint-30 of out/sft: arc/acc went from 0.7 to 0.2" in lost.text
 
 
+def test_the_summary_of_one_stage_reports_what_it_lost(tmp_path):
+    root = chain(tmp_path, {"model_name_or_path": "out/sft/checkpoint-20"})
+    assert "arc/acc went from 0.8 to 0.2" in sitegen("summary", root, "--run", "out/dpo")
+
+
 def test_runs_that_name_each_other_have_no_lineage(tmp_path):
     write(chain(tmp_path, "parent: out/sft"), {"out/sft/sitegen.yml": "parent: out/dpo"})
     assert [one.card.parent for one in analyses(tmp_path).values()] == [None] * 2

@@ -72,17 +72,23 @@ def load_sides(
 def _read_named(
     settings: Settings, run: str | None, against: str | None
 ) -> tuple[Collection, list[Card]]:
-    """Reads only the runs that the names match, unless it takes all to know what a name means."""
+    """Reads only the runs that the names match, unless a name or a lineage needs the others."""
     if run and not settings.include:
         names = [name for name in (run, against) if name]
         globs = tuple(form for name in names for form in (name, glob.escape(name)))
         with suppress(SitegenError):  # reading them all says what is wrong
             runs, cards = read(replace(settings, include=globs))
-            if _matching(cards, run) and (
-                not against or _is_a_place(against) or _matching(cards, against)
-            ):
+            has_base = not against or _is_a_place(against) or _matching(cards, against)
+            if _matching(cards, run) and has_base and not _needs_its_parent(runs, cards):
                 return replace(runs, settings=settings), cards
     return read(settings)
+
+
+def _needs_its_parent(runs: Collection, cards: list[Card]) -> bool:
+    """Says whether an evaluated run may have lost a benchmark since a start that was not read."""
+    evaluated = {card.id for card in cards if card.benchmarks and not card.parent}
+    outlines = (run.outline for run in runs.runs if run.id in evaluated)
+    return any(outline.starts or outline.labels.parent for outline in outlines)
 
 
 def _matching(cards: list[Card], name: str) -> list[Card]:
@@ -117,7 +123,7 @@ def _origins(side: Side) -> list[tuple[str, str]]:
 
 
 def _judge_as_the_baseline(new: Side, base: Side) -> None:
-    """A run that logs a more telling metric than the baseline did is still held to the old one."""
+    """Gives new runs the baseline's headline, even where they log a more telling metric."""
     judged = {card.headline.quantity: card.headline.metric for card in base.cards if card.headline}
     for place, card in enumerate(new.cards):
         if card.headline and card.headline.quantity not in judged:
