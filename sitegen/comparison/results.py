@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
-from sitegen.analysis.formatting import as_typed
+from sitegen.analysis.formatting import as_typed, listing
 from sitegen.analysis.results import Card
 from sitegen.comparison.columns import entry_row, frame_of, run_row
 from sitegen.comparison.spread import Spread, spread
@@ -109,8 +109,24 @@ class Entry:
 
     def notes(self) -> list[str]:
         """Returns sentences on the seeds that the means lack, and on how the others differ."""
-        omitted = [f"{self.name} leaves out {run}: {why}." for run, why in self.left_out.items()]
-        return omitted + [f"The seeds of {self.name} {caveat}." for caveat in self.caveats]
+        return notes_on([self])
+
+
+def notes_on(entries: Sequence[Entry]) -> list[str]:
+    """Returns the entries' notes. What is true of several groups is said once."""
+    omitted = [
+        f"{entry.name} leaves out {run}: {why}."
+        for entry in entries
+        for run, why in entry.left_out.items()
+    ]
+    names: dict[str, list[str]] = {}
+    for entry in entries:
+        for caveat in entry.caveats:
+            names.setdefault(caveat, []).append(entry.name)
+    return omitted + [
+        f"The seeds of {listing([*dict.fromkeys(some)], 3)} {caveat}."
+        for caveat, some in names.items()
+    ]
 
 
 @dataclass(slots=True, eq=False)

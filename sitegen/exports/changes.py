@@ -6,7 +6,7 @@ from sitegen.analysis.formatting import MISSING, count_phrase, mean_and_sd, numb
 from sitegen.analysis.score import rule_phrase
 from sitegen.comparison.pairs import Pair
 from sitegen.comparison.regression import MaxDrop, Outcome, has_passed, score_at
-from sitegen.comparison.results import Entry, Verdict
+from sitegen.comparison.results import Entry, Verdict, notes_on
 from sitegen.comparison.spread import SD_NOTE
 from sitegen.comparison.verdicts import describe, verdict
 from sitegen.exports.changed_settings import changed_settings
@@ -104,6 +104,8 @@ def _notes(pairs: Sequence[Pair], found: Sequence[Verdict]) -> list[str]:
         meaning.append(f"[low, high] is the change's 95% interval, {how_tested(tested)}.")
     if any(one.step is not None for one in found):
         meaning.append("Runs of different lengths are both scored at their shared step.")
-    remarks = [note for pair in pairs if pair.new for note in pair.new.notes()]
-    remarks += [f"Baseline: {note}" for pair in pairs if pair.base for note in pair.base.notes()]
+    remarks = notes_on([pair.new for pair in pairs if pair.new])
+    remarks += [
+        f"Baseline: {note}" for note in notes_on([pair.base for pair in pairs if pair.base])
+    ]
     return [" ".join(meaning)] * bool(meaning) + at_most([*dict.fromkeys(remarks)])

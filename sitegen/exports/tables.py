@@ -14,7 +14,7 @@ from sitegen.analysis.score import rule_phrase
 from sitegen.comparison.aggregates import Aggregates, Estimate, aggregate
 from sitegen.comparison.compare import check_metrics
 from sitegen.comparison.importance import importance
-from sitegen.comparison.results import Entry, Ranking, Results, Study
+from sitegen.comparison.results import Entry, Ranking, Results, Study, notes_on
 from sitegen.comparison.seeds import UNSTATED_SEEDS
 from sitegen.comparison.spread import SD_NOTE, Spread
 from sitegen.comparison.verdicts import alike_in_length, describe
@@ -159,7 +159,7 @@ def table_notes(entries: Sequence[Entry]) -> list[str]:
         found.append("A group that lost seeds ranks after those that lost none.")
     if any(UNSTATED_SEEDS in entry.caveats for entry in entries):
         found.append("Runs with no stated seed are taken for repeats, where nothing else differs.")
-    remarks = (remark for entry in entries for remark in _remarks(entry))
+    remarks = [*notes_on(entries), *(one for entry in entries for one in _at_shared_step(entry))]
     return found + at_most([remark for remark in remarks if UNSTATED_SEEDS not in remark])
 
 
@@ -177,8 +177,7 @@ def at_most(remarks: list[str]) -> list[str]:
     return [*remarks[: _MOST_REMARKS - 1], f"There are {rest:,} more remarks of these kinds."]
 
 
-def _remarks(entry: Entry) -> Iterator[str]:
-    yield from entry.notes()
+def _at_shared_step(entry: Entry) -> Iterator[str]:
     found = entry.verdict
     if found and found.step is not None and found.word in ("better", "within noise"):
         name = " on ".join(filter(None, [entry.method, entry.task]))
@@ -212,7 +211,7 @@ def _score(entry: Entry, say_n: bool) -> Cell:
 
 
 def _estimate(found: Estimate, largest: float) -> str:
-    """A table's estimates share a scale, so they have the same number of decimals."""
+    """Writes an estimate and its interval with the decimals that the table's largest has."""
 
     def text(value: float) -> str:
         if not 0.1 <= largest < 1e12:

@@ -9,6 +9,8 @@ import pytest
 from analysis_helpers import card_of
 from comparison_helpers import benchmark, card, results_of, seeds
 
+from sitegen.comparison.compare import compare
+from sitegen.comparison.results import notes_on
 from sitegen.errors import SitegenError
 from sitegen.exports.citation import entry_url
 from sitegen.exports.frames import aggregates_frame, results_frame
@@ -35,6 +37,17 @@ GRID = results_of(
         }
     )
 )
+
+
+def test_what_holds_for_many_groups_is_said_once():
+    cards = [
+        card_of({"reward": [1] * length}, f"{name}/seed-{length}")
+        for name in "abcd"
+        for length in (8, 10)
+    ]
+    assert notes_on(compare(cards, Settings()).entries) == [
+        "The seeds of a, b and 2 more end at different points, from step 8 to 10."
+    ]
 
 
 def test_markdown_ranks_each_quantity_apart():

@@ -11,7 +11,7 @@ from sitegen.analysis.curves import Curve, points_of
 from sitegen.analysis.formatting import step_word
 from sitegen.analysis.thin import thin
 from sitegen.comparison.compare import check_metrics
-from sitegen.comparison.results import Entry, Results, Study
+from sitegen.comparison.results import Entry, Results, Study, notes_on
 from sitegen.comparison.spread import Band, band
 from sitegen.comparison.studies import in_natural_order
 from sitegen.errors import SitegenError
@@ -75,7 +75,7 @@ class Panel:
 
 
 def smooth(values: Floats, weight: float) -> Floats:
-    """The debiased exponential moving average. Non-finite values stay gaps."""
+    """Returns the debiased exponential moving average. Non-finite values stay gaps."""
     import pandas as pd
 
     finite = np.isfinite(values)
@@ -98,8 +98,8 @@ def panels(
     check_metrics(results.cards, metrics)
     lines: dict[tuple[str, str, str], list[Line]] = defaultdict(list)
     styles: dict[str, int] = {}
-    notes = []
     studies = [study for study in results.studies if not study.entries[0].aside]
+    notes = notes_on([entry for study in studies for entry in study.entries])
     if not any(study.kind == "benchmark" for study in studies):
         weight = weight or 0
     uses = Counter(study.metric for study in studies)
@@ -109,7 +109,7 @@ def panels(
         own = study.title if uses[study.metric] > 1 and not metrics else ""
         for entry in sorted(study.entries, key=lambda entry: study.methods.index(entry.method)):
             found = _by_panel(study, entry, analysis_of, metrics, weight, x)
-            notes += entry.notes() + [f"{entry.name} has no curve to draw."] * (not found)
+            notes += [f"{entry.name} has no curve to draw."] * (not found)
             name = entry.method if len(studies) == 1 or entry.task else entry.name
             for (metric, axis), seeds in found.items():
                 style = styles.setdefault(name, len(styles))
@@ -157,7 +157,7 @@ def _along(x: Axis, curve: Curve, analysis: Analysis) -> tuple[str, Floats]:
     if x == "step" and curve.step is None:
         return "Logged point", np.arange(1.0, len(curve.value) + 1)
     series = analysis.run.series.get(curve.name)
-    clock = series and {"epoch": series.epoch, "time": series.time}.get(x)
+    clock = {"epoch": series.epoch, "time": series.time}.get(x) if series else None
     if series and clock is not None:
         places = clock[points_of(series, analysis.attempt)]
         if not np.isnan(places).all():
