@@ -39,7 +39,10 @@ def with_lineage(runs: Sequence[CachedRun]) -> list[CachedRun]:
 
 
 def _folders(run: CachedRun) -> list[list[str]]:
-    """A record lies anywhere, so the path that it had below RUNS counts too."""
+    """Returns the paths by which settings may name the run.
+
+    A record lies anywhere, so the path that it had below RUNS counts too.
+    """
     below = (run.outline.labels.path or run.id).split("/")
     on_disk = path_parts(os.path.abspath(run.source.key))
     return [on_disk] if on_disk[-len(below) :] == below else [on_disk, below]
@@ -110,7 +113,7 @@ def _start(
 
 
 def _exported(analysis: Analysis) -> list[Evaluated]:
-    """A run exports the save of its last step, unless its trainer preferred another."""
+    """Returns the evaluations of the last save, unless the trainer exported another."""
     saves = [one for one in analysis.run.checkpoints if one.step is not None]
     last = max(saves, key=lambda one: (one.attempt, one.step), default=None)
     if last is None or last.step != (analysis.card.progress and analysis.card.progress.step):

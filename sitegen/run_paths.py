@@ -41,7 +41,10 @@ class RunPaths(Generic[Item]):
 
 
 def _is_namesake(folder: Sequence[str], path: Sequence[str], alike: int) -> bool:
-    """`seed2/sft` is not `seed1/sft`, and nor is `old/sft` `new/sft` if both are there."""
+    """Says whether the path means another folder that only ends alike.
+
+    `seed2/sft` is not `seed1/sft`, and nor is `old/sft` `new/sft` if both are there.
+    """
     if alike >= len(folder):
         return False
     own, named = folder[-alike - 1], path[-alike - 1]

@@ -27,7 +27,7 @@ class Runs(list["Run"]):
         self._settings = settings
 
     def __getitem__(self, index: Any) -> Any:
-        """A position gives a run, and so does an id. A slice gives `Runs`."""
+        """Returns the run at a position or with an id, or `Runs` for a slice."""
         if isinstance(index, str):
             return {run.id: run for run in self}[index]
         found = super().__getitem__(index)

@@ -1,7 +1,6 @@
 """The one analysis of a run, from which every output reads its conclusions."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,10 +8,11 @@ import numpy as np
 
 from sitegen.analysis.benchmark_curves import benchmark_curves, with_series
 from sitegen.analysis.benchmark_findings import benchmark_findings
+from sitegen.analysis.benchmark_scores import benchmark_score, scored_place
 from sitegen.analysis.benchmark_table import Evaluated, evaluated
 from sitegen.analysis.benchmarks import Benchmarks, Column, benchmarks_of
+from sitegen.analysis.card import plain_card
 from sitegen.analysis.checkpoints import CheckpointTable, checkpoint_table
-from sitegen.analysis.config import seed_in_name, stated_seed
 from sitegen.analysis.curves import Curve, curves, is_result
 from sitegen.analysis.cut import cut
 from sitegen.analysis.findings import Evidence, findings
@@ -84,68 +84,29 @@ class Analysis:
             self.view.cut_at,
             benchmark_findings(self.benchmarks, self.evaluated, lineage),
         )
-        remarks = findings(evidence, lambda: self.checkpoints)
-        settings = self.settings
-        seed = stated_seed(run)
-        return Card(
-            id=run.id,
-            path=run.path,
-            name=run.labels.title or run.path,
-            formats=run.formats,
-            trainer=run.trainer,
-            status=run.end.status,
-            headline=headline,
-            findings=remarks,
-            progress=reached,
-            started=run.started,
-            duration=run.duration,
-            config=run.config,
-            seed=seed or seed_in_name(run.path),
-            tags=run.labels.tags,
-            group="" if isinstance(run.labels.group, bool) else run.labels.group,
-            spark=sparkline(lead.counted) if lead else [],
-            seed_stated=seed is not None,
-            last={name: float(curve.trusted[-1]) for name, curve in current.items()},
-            units={name: curve.unit for name, curve in current.items() if curve.logged},
-            model=str(run.provenance.get("model", "")),
-            notes=run.notes,
-            aliases=run.labels.aliases,
-            folder_titles=run.labels.folder_titles,
-            task=settings.task or run.labels.task,
-            method=settings.method or run.labels.method,
-            learning_rate=_highest_learning_rate(current.values()),
-            benchmarks=[self._score_on(one) for one in self.benchmarks.leading if one.goal],
-            parent=lineage.earlier[-1].id if lineage and lineage.earlier else None,
-            score_history=history,
-        )
+        card = plain_card(run, current, self.settings)
+        card.headline, card.score_history, card.progress = headline, history, reached
+        card.findings = findings(evidence, lambda: self.checkpoints)
+        card.spark = sparkline(lead.counted) if lead else []
+        card.benchmarks = [self._score_on(one) for one in self.benchmarks.leading if one.goal]
+        card.parent = lineage.earlier[-1].id if lineage and lineage.earlier else None
+        return card
 
     def _score_on(self, column: Column) -> BenchmarkScore:
-        """A checkpoint's score stands, whatever became of the training after it."""
-        headline = describe(self.curves[column.name], self._benchmark_rule, None)
-        place = self._scored_place(column)
-        headline.benchmark = column.task
-        headline.error = column.values[place].error if place else None
-        return BenchmarkScore(column.task, column.way, headline)
+        return benchmark_score(column, self.curves[column.name], self._benchmark_rule)
 
     @cached_property
     def scored_checkpoint(self) -> tuple[Column, Place] | None:
         """The benchmark and the checkpoint that give the score, if the headline is a benchmark."""
         column = self.benchmarks.named(self.lead.name) if self.lead else None
-        place = column and self._scored_place(column)
+        place = column and scored_place(column, self.curves[column.name], self._benchmark_rule)
         return (column, place) if column and place else None
 
     @property
     def _benchmark_rule(self) -> str | None:
-        """A rule that the user chose for a training curve is not meant for the benchmarks."""
+        """The user's score rule, unless it was chosen for a training curve."""
         asked = self.settings.score or self.view.run.labels.score
         return asked if self.lead and self.lead.benchmark else None
-
-    def _scored_place(self, column: Column) -> Place | None:
-        curve = self.curves[column.name]
-        rule = score(curve, self._benchmark_rule).rule
-        if rule == "best" and (index := curve.best_index()) is not None:
-            return next(at for at in column.values if at.step == curve.step_at(index))
-        return column.last() if rule in ("last", "last:1") else None
 
     @cached_property
     def evaluated(self) -> dict[Place, Evaluated]:
@@ -255,8 +216,3 @@ def _analysis(recorded: Run, view: View, settings: Settings) -> Analysis:
     current = {name: curve for name, curve in found.items() if curve.in_main_attempt}
     lead = headline_curve(view, current, benchmarks, settings)
     return Analysis(recorded, view, settings, found, current, lead, benchmarks)
-
-
-def _highest_learning_rate(current: Iterable[Curve]) -> float | None:
-    rates = (c.counted for c in current if c.measures("learning rate"))
-    return max((float(rate.max()) for rate in rates if len(rate)), default=None)

@@ -38,7 +38,10 @@ def with_error(value: Value) -> str:
 
 
 def _gravity(column: Column, before: Value, after: Value) -> Level | None:
-    """A loss is a warning if its 95% interval excludes 0, and a note if it exceeds both errors."""
+    """Returns the level of the finding that a change deserves, or None.
+
+    A loss is a warning if its 95% interval excludes 0, and a note if it exceeds both errors.
+    """
     loss, errors = column.loss(before, after), [before.error, after.error]
     if column.goal is None or not loss > max(error or 0 for error in errors):
         return None

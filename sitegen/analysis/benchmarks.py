@@ -127,7 +127,10 @@ def _column(benchmark: Benchmark, run: Run) -> Column:
 
 
 def _prominence(column: Column) -> tuple[bool, bool, int, int]:
-    """Of a task's scores, a whole evaluation by the most usual measure comes first."""
+    """Returns a key that sorts the most telling score first.
+
+    Of a task's scores, a whole evaluation by the most usual measure comes first.
+    """
     metric = column.benchmark.metric
     usual = -1 if metric == "pc_success" else PLACE[meaning(metric).measure]
     return column.goal is None, column.benchmark.partial, usual, -len(column.values)
@@ -149,7 +152,7 @@ def _suites(by_task: dict[str, list[Column]]) -> dict[str, str]:
 
 
 def _suite_means(columns: list[Column]) -> Iterable[Column]:
-    """A suite that has no score of its own gets the mean of its tasks'."""
+    """Yields the mean of its tasks for each suite that has no score of its own."""
     tasks, by_suite = {column.task for column in columns}, defaultdict(list)
     for column in columns:
         if column.is_main and column.suite and column.suite not in tasks:

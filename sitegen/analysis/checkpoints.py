@@ -109,7 +109,7 @@ def _key_metrics(found: dict[str, Curve], saved: list[Checkpoint], lead: Curve |
 
 
 def _own_cells(name: str, saved: list[Checkpoint]) -> list[Cell | None]:
-    """A value stored with one checkpoint says nothing about the next."""
+    """Returns the value stored with each checkpoint, which is never carried on to the next."""
     return [Cell(one.values[name]) if name in one.values else None for one in saved]
 
 
@@ -146,7 +146,7 @@ def _flag_hidden_nans(curve: Curve, column: list[Cell | None], saved: list[Check
 
 
 def _mark_final(run: Run, found: dict[str, Curve], current: list[Row]) -> None:
-    """Without the trainer's word, a save is final if the run finished and nothing came after."""
+    """Marks the last save as final, if the run finished there and the trainer marked none."""
     stepped = [row for row in current if row.checkpoint.step is not None]
     if run.end.status != "finished" or not stepped or any(row.final for row in current):
         return

@@ -106,7 +106,7 @@ def seed_in_name(path: str) -> str | None:
 
 
 def stated_seed(run: Run) -> str | None:
-    """The seed that the files give. A negative one asks the trainer to pick its own."""
+    """Returns the seed that the files give. A negative one asks the trainer to pick its own."""
     keys = sorted(filter(_is_seed, run.config), key=len)
     for value in (run.provenance.get("seed"), *(run.config[key] for key in keys)):
         if re.fullmatch(r"\d+(\.0)?", str(value)):

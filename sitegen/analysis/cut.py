@@ -51,7 +51,7 @@ def cut(run: Run, until: int, unit: Unit, attempt: int) -> Run:
 
 
 def _axis(series: Series) -> Floats | None:
-    """A log whose steps restart in each epoch has only fractions of epochs."""
+    """Returns the series' steps, or its epochs where the steps restart in each epoch."""
     return series.epoch if series.step is None and series.unit == "epoch" else series.step
 
 

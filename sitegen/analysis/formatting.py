@@ -16,7 +16,9 @@ MISSING = "\N{EN DASH}"
 
 
 def number(value: float | None) -> str:
-    """Four significant digits, or fewer where those are exact: 0.9, -9.370, 1e-04, 1,157,200."""
+    """Returns four significant digits, or fewer where those are exact: 0.9, -9.370, 1e-04,
+    1,157,200.
+    """
     if value is None:
         return MISSING
     if not math.isfinite(value):
@@ -36,7 +38,7 @@ def number(value: float | None) -> str:
 
 
 def rough(value: float, digits: int) -> float:
-    """Rounded to so many significant digits, for a figure whose further ones are noise."""
+    """Rounds to so many significant digits, for a figure whose further ones are noise."""
     return float(f"{value:.{digits}g}")
 
 
@@ -98,7 +100,7 @@ def signed(value: float) -> str:
 
 
 def percent(share: float) -> str:
-    """A share of 1, with a decimal only near 0% and 100%, where it says something."""
+    """Writes a share of 1 in percent, with a decimal only near 0% and 100%."""
     points = 100 * share
     if 0 < points < 0.05:
         return "under 0.1%"
@@ -133,24 +135,24 @@ def step_word(unit: Unit) -> str:
 
 
 def step_phrase(step: float | None, unit: Unit) -> str:
-    """Such as "step 4,710,000" or "epoch 3"."""
+    """Returns text such as "step 4,710,000" or "epoch 3"."""
     return "an unknown step" if step is None else f"{step_word(unit)} {int(step):,}"
 
 
 def count_phrase(count: float, noun: str) -> str:
-    """Such as "200 updates" or "1 epoch"."""
+    """Returns text such as "200 updates" or "1 epoch"."""
     return f"{number(count)} {noun}{'' if count == 1 else 's'}"
 
 
 def listing(names: Sequence[str], most: int = 3) -> str:
-    """Such as "a, b and c", or "a, b and 5 more"."""
+    """Returns text such as "a, b and c", or "a, b and 5 more"."""
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def nearest(name: str, known: Iterable[str]) -> str:
-    """A sentence that offers the names closest to a mistyped one."""
+    """Returns a sentence that offers the names closest to a mistyped one."""
     names = sorted(set(known))
     spelled_out = [other for other in names if _initials(other) == name.lower()]
     close = list(dict.fromkeys(spelled_out + get_close_matches(name, names, n=3, cutoff=0)))[:3]
@@ -158,5 +160,5 @@ def nearest(name: str, known: Iterable[str]) -> str:
 
 
 def _initials(name: str) -> str:
-    """`lr` for `optim.learning_rate`."""
+    """Returns `lr` for `optim.learning_rate`."""
     return "".join(word[:1] for word in name.rpartition(".")[2].lower().split("_"))

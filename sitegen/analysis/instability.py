@@ -205,7 +205,7 @@ def _tallest(curve: Curve, ratio: float, least: float) -> _Spike | None:
 
 
 def _levels(size: Floats, width: int) -> tuple[Floats, Floats]:
-    """For each point, the median of its block, and the higher median of the blocks either side."""
+    """Returns each point's block median, and the higher median of the blocks either side."""
     whole = len(size) - len(size) % width
     blocks = np.concatenate([size[:whole], size[-width:]]).reshape(-1, width)
     middles = np.partition(blocks, width // 2, axis=1)[:, width // 2]

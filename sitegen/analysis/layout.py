@@ -84,7 +84,10 @@ def _is_flat(series: Series) -> bool:
 
 
 def _identical(run: Run, curves: list[Curve], headline: str | None) -> dict[str, list[str]]:
-    """Train and validation stay apart even when equal, since that they are is worth seeing."""
+    """Returns the other names of each metric whose points were logged more than once.
+
+    Train and validation stay apart even when equal, since that they are is worth seeing.
+    """
     alike: dict[object, list[Curve]] = defaultdict(list)
     for curve in curves:
         sample = curve.value[:: max(1, len(curve.value) // 16)].tobytes()
@@ -120,7 +123,7 @@ def _plots(curves: list[Curve]) -> list[Plot]:
 
 
 def _sections(plots: list[Plot], curves: dict[str, Curve]) -> list[Section]:
-    """A folder that the user made for several metrics is a section. The rest go by kind."""
+    """Sorts plots into sections: by a folder that holds several metrics, or else by kind."""
     placed = [(plot, curves[plot.metrics[0]].meaning.kind) for plot in plots]
     placed.sort(key=lambda pair: (_KIND_ORDER[pair[1]], pair[0].title.casefold()))
     folders = [_folder(plot, kind) for plot, kind in placed]

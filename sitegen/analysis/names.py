@@ -149,7 +149,10 @@ def _spelling(used: list[str]) -> str:
 
 
 def _look_up(spelling: str, alone: bool) -> Measure | None:
-    """A word that stands alone may bear any number, as `loss2` does."""
+    """Returns the measure that is spelled so.
+
+    A word that stands alone may bear any number, as `loss2` does.
+    """
     stem = spelling.rstrip(digits)
     if stem == spelling or spelling in BY_SPELLING:
         return BY_SPELLING.get(spelling)

@@ -55,7 +55,10 @@ def _steps_done(step: Floats, unit: Unit, plan: Plan | None) -> int:
 
 
 def _epochs(run: Run, stepped: list[Curve], attempt: int) -> float | None:
-    """Whole numbers that start at 0 name the epochs; any others count those completed."""
+    """Returns how many epochs were completed.
+
+    Whole numbers that start at 0 name the epochs; any others count those completed.
+    """
     having = [curve for curve in stepped if run.series[curve.name].epoch is not None]
     # A test after training bears the epoch of the checkpoint that it loaded.
     having = [curve for curve in having if curve.split != "test"] or having

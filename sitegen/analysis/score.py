@@ -69,7 +69,10 @@ def rule_phrase(rule: str) -> str:
 
 
 def _rule_for(curve: Curve, asked: str | None) -> str:
-    """A final result is its own score, and a metric with no direction has no best."""
+    """Returns the rule that scores this curve.
+
+    A final result is its own score, and a metric with no direction has no best.
+    """
     if curve.final or (curve.goal is None and asked in (None, "best")):
         return "last"
     if asked:

@@ -11,7 +11,7 @@ SPARK_POINTS = 36
 
 
 def thin(values: Floats, budget: int) -> Indices:
-    """Sorted indices of at most `budget` points; `budget` is at least 8.
+    """Returns the sorted indices of at most `budget` points; `budget` is at least 8.
 
     Kept are both ends, each bucket's minimum and maximum, and the non-finite points. Those take
     at most a quarter of the budget: beyond that, an even sample with the first and the last.
@@ -28,7 +28,7 @@ def thin(values: Floats, budget: int) -> Indices:
 
 
 def sparkline(finite: Floats) -> list[float]:
-    """A few dozen of the values, with the ends and the extremes."""
+    """Returns a few dozen of the values, with the ends and the extremes."""
     if len(finite) > SPARK_POINTS:
         finite = finite[_extremes(finite, SPARK_POINTS)]
     return finite.tolist()  # type: ignore[no-any-return]

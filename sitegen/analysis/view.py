@@ -39,7 +39,10 @@ def metric_names(run: Run) -> set[str]:
 
 
 def _source_names(run: Run, held: set[str]) -> dict[str, str]:
-    """Where a run has several spellings of one metric, the first that the label lists is meant."""
+    """Returns the logged name of each metric that the user has named.
+
+    Where a run has several spellings of one metric, the first that the label lists is meant.
+    """
     found: dict[str, str] = {}
     for name, label in run.labels.metrics.items():
         # A metric that already bears the name keeps it, so that no curve is hidden by another.

@@ -50,7 +50,10 @@ def with_evaluations(runs: dict[str, Run], source: Source) -> tuple[dict[str, Ru
 
 
 def _furthest_save(run: Run) -> float:
-    """A save may follow the last logged point, by up to the longest gap in the log."""
+    """Returns the highest step at which the run can have saved.
+
+    A save may follow the last logged point, by up to the longest gap in the log.
+    """
     stepped = (one for one in run.series.values() if one.unit != "epoch")
     axes = [one.step for one in stepped if one.step is not None]
     ends = [float(axis.max() + np.diff(axis, prepend=0).max()) for axis in axes]
@@ -100,7 +103,7 @@ def _in_order(one: Placed) -> tuple[int, int, list[str], str]:
 
 
 def _differ(one: Placed, other: Placed) -> bool:
-    """`checkpoint-100` and `checkpoint-100-awq` are different models with one step."""
+    """Tells two models with one step apart, as `checkpoint-100` and `checkpoint-100-awq`."""
     return bool(one.model and other.model) and one.save != other.save
 
 

@@ -38,7 +38,10 @@ def benchmark_studies(groups: Sequence[Sequence[Member]]) -> list[Study]:
 
 
 def _task_labels(scores: Sequence[BenchmarkScore]) -> dict[tuple[str, ...], str]:
-    """A task that runs measured in different ways is several tasks, which say how they differ."""
+    """Returns a label for each task and way of measuring it.
+
+    A task that runs measured in different ways is several tasks, which say how they differ.
+    """
     ways: dict[str, set[tuple[str, ...]]] = defaultdict(set)
     for score in scores:
         ways[score.task].add(tuple(score.way))

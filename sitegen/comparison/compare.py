@@ -31,7 +31,7 @@ def compare(cards: Sequence[Card], settings: Settings) -> Results:
 
 
 def _benchmark_tasks(cards: Sequence[Card]) -> dict[str, str | None]:
-    """A run that is judged by a benchmark has that for its task, whatever it trained on."""
+    """Returns the task of each run that is judged by a benchmark, whatever it trained on."""
     headlines = {card.id: card.headline for card in cards if card.headline and not card.task}
     judged = {run: one for run, one in headlines.items() if one.benchmark}
     return {run: None if one.metric == MEAN else one.benchmark for run, one in judged.items()}
@@ -62,7 +62,7 @@ def _in_order(study: Study) -> tuple[bool, int, bool, str]:
 
 
 def _check_choices(cards: Sequence[Card], settings: Settings) -> None:
-    """A run may lack the headline, task or method that the user named, but not every run."""
+    """Refuses a headline, task or method that the user named and no run has."""
     metric = settings.headline or settings.defaults.get("headline")
     if metric and not any(_is_judged_by(card, metric) for card in cards):
         check_metrics(cards, [metric], "headline")
@@ -73,7 +73,7 @@ def _check_choices(cards: Sequence[Card], settings: Settings) -> None:
 
 
 def _is_judged_by(card: Card, metric: str) -> bool:
-    """A benchmark's name may have a suffix, which tells it from others of its task and metric."""
+    """Says whether this is the run's headline, with or without a benchmark's suffix."""
     own = card.headline
     return bool(own and metric in (own.metric, own.benchmark and own.metric.rpartition(" (")[0]))
 

@@ -4,25 +4,18 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 
 from sitegen.analysis.config import same_form, varying_settings
 from sitegen.analysis.formatting import rough, setting_text, setting_texts
-from sitegen.analysis.names import vocabulary
+from sitegen.comparison.leftovers import SHORT_NAME, leftovers, without_task
 from sitegen.comparison.member import Member
-from sitegen.comparison.stems import ENDING, stems, without
+from sitegen.comparison.stems import ENDING, stems
 from sitegen.comparison.tasks import naming_keys, stated_settings
 
 _METHOD = ("algo", "algorithm", "alg", "method", "agent")
 _EXPERIMENT = ("exp", "experiment")
 # The value of such a setting speaks for itself: `resnet18`, and not `model=resnet18`.
 _SELF_EVIDENT = (*_METHOD, "model", "arch", "architecture", "backbone", "optimizer", "policy")
-TOOLS_FOLDERS = vocabulary(
-    "lightning_logs csv_logs tb_logs wandb mlflow mlruns runs logs log outputs output multirun "
-    "results tensorboard tb train_dir metrics progress experiments data train exp"
-)
-_SHORT = 40
-_FOLDERS_TRIED = 24
 _LONG_ID = re.compile(r"\b([0-9a-f]{8})[0-9a-f]{24}\b")
 
 
@@ -44,11 +37,11 @@ def stated_method(member: Member) -> str | None:
 
 def name_methods(entries: Sequence[Sequence[Member]], mattered: Sequence[str]) -> list[str]:
     """Returns the method of each of a study's entries. Settings that `mattered` are used first."""
-    named = [_Named(*pair) for pair in zip(entries, _leftovers(entries), strict=True)]
+    named = [_Named(*pair) for pair in zip(entries, leftovers(entries), strict=True)]
     firsts = [one.first for one in named]
     given = stems([_value(one, _EXPERIMENT) or "" for one in firsts], [m.seed for m in firsts])
-    given = [_without_task(*pair) for pair in zip(given, firsts, strict=True)]
-    usable = all(given) and max(map(len, given)) <= _SHORT and _tells_apart(named, given)
+    given = [without_task(*pair) for pair in zip(given, firsts, strict=True)]
+    usable = all(given) and max(map(len, given)) <= SHORT_NAME and _tells_apart(named, given)
     families = defaultdict(list)
     for one, experiment, own in zip(named, given, _own_words(named), strict=True):
         one.method = stated_method(one.first) or (experiment if usable else own)
@@ -80,7 +73,7 @@ def _before_settings(one: _Named) -> str:
         keys = (key.rpartition(".")[2] for key in one.first.card.config)
         key = max(filter(head.endswith, keys), key=len, default=head)
         name = re.sub(r"(?:\w+\.)+$", "", head.removesuffix(key)).strip("-_/,+ ")
-    return name if len(name) <= _SHORT else ""
+    return name if len(name) <= SHORT_NAME else ""
 
 
 def _value(member: Member, subjects: tuple[str, ...]) -> str | None:
@@ -91,65 +84,6 @@ def _value(member: Member, subjects: tuple[str, ...]) -> str | None:
             is_class = re.fullmatch(r"[a-z_][\w.]*\.[A-Z]\w*", value)
             return value.rpartition(".")[2] if is_class else value
     return None
-
-
-def _without_task(name: str, member: Member) -> str:
-    task = member.task
-    # Names often leave out the version or the owner: `ppo_hopper` for `Hopper-v4`.
-    for word in (task, re.sub(r"-v\d+$|^.*/", "", task)) if task else ():
-        name = without(name, word)
-    return name
-
-
-def _leftovers(entries: Sequence[Sequence[Member]]) -> list[str]:
-    """Returns each entry's title, or the folders of its path that not all the others have."""
-    firsts = [seeds[0] for seeds in entries]
-    paths = [list(dict.fromkeys(_without_task(m.stem, m).split("/"))) for m in firsts]
-    paths = [[part for part in path if part and part not in TOOLS_FOLDERS] for path in paths]
-    common = set(paths[0]).intersection(*paths)
-    several_tasks = len({member.task for member in firsts}) > 1
-    alone = len({member.task for member in firsts}) == len(firsts)
-    found = []
-    for seeds, path in zip(entries, paths, strict=True):
-        first = seeds[0]
-        own = [part for part in path if part not in common] or path[-1:] * alone
-        # `ppo/ppo_lr0.1` says `ppo` twice.
-        own = [part for place, part in enumerate(own) if part not in "/".join(own[place + 1 :])]
-        title = first.title if len(seeds) > 1 or several_tasks else first.card.name
-        title = _without_task(title, first) if several_tasks else title
-        found.append(title if first.title and title else "/".join(own))
-    ends = {name.rpartition("_")[2] if "_" in name else "" for name in found}
-    if len(ends) == 1 and ends <= TOOLS_FOLDERS:  # `ppo_log`
-        found = [name.rpartition("_")[0] for name in found]
-    return _without_shared_words(_without_needless_folders(found))
-
-
-def _without_needless_folders(names: list[str]) -> list[str]:
-    """Long names lose the folders that several of them have, as long as they stay different."""
-    paths = {name: name.split("/") for name in names}
-    uses = Counter(part for path in paths.values() for part in path[:-1])
-    uses.update(path[-1] for path in paths.values() if len(path) > 1)
-    for part, count in uses.most_common(_FOLDERS_TRIED):
-        if count < 2 or max(len("/".join(path)) for path in paths.values()) <= _SHORT // 2:
-            break
-        fewer = {name: [p for p in path if p != part] or path for name, path in paths.items()}
-        if len({*map(tuple, fewer.values())}) == len(paths):
-            paths = fewer
-    return ["/".join(paths[name]) for name in names]
-
-
-def _without_shared_words(names: list[str]) -> list[str]:
-    """Long names lose the words that all of them end in, and then those that they start with."""
-    for order in (-1, 1):
-        if len(set(names)) < 2 or max(map(len, names)) <= _SHORT // 2:
-            break
-        split = [name.split("_")[::order] for name in names]
-        levels = zip(*(words[:-1] for words in split), strict=False)
-        shared = sum(1 for _ in takewhile(lambda words: len(set(words)) == 1, levels))
-        # A number says nothing without the word before it.
-        shared -= order == 1 and shared > 0 and any(words[shared][:1].isdigit() for words in split)
-        names = ["_".join(words[shared:][::order]) for words in split]
-    return names
 
 
 def _tells_apart(named: Sequence[_Named], labels: Sequence[object]) -> bool:
@@ -171,7 +105,7 @@ def _add_details(family: list[_Named], mattered: Sequence[str]) -> None:
     """Tells apart the entries of one method on one task, by their names or by their settings."""
     method = family[0].method
     details = [one.leftover for one in family]
-    plain = all(len(detail) <= _SHORT and "=" not in detail for detail in details)
+    plain = all(len(detail) <= SHORT_NAME and "=" not in detail for detail in details)
     if not (plain and _tells_apart(family, details)):
         by_settings = _setting_details(family, mattered)
         details = by_settings if any(by_settings) or not plain else details
@@ -232,7 +166,7 @@ def _texts(values: list[object]) -> list[str]:
 
 
 def _fall_back_on_paths(named: list[_Named]) -> None:
-    """Where nothing else differs, as between retries, the runs' own names must do."""
+    """Tells entries apart by their own names where nothing else differs, as between retries."""
     namesakes = defaultdict(list)
     for one in named:
         namesakes[one.first.task, one.method].append(one)
@@ -254,7 +188,7 @@ def _own_names(some: list[_Named]) -> list[str]:
     names = [
         one.first.stem or "seeds" if len(one.seeds) > 1 else one.first.card.name for one in some
     ]
-    names = [_without_task(ENDING.sub("", name), some[0].first) or name for name in names]
+    names = [without_task(ENDING.sub("", name), some[0].first) or name for name in names]
     paths = [card.path for card in cards]
     for choice in ([_LONG_ID.sub(r"\1", name) for name in each] for each in (names, paths)):
         parts = [name.split("/") for name in choice]

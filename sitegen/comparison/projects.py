@@ -9,8 +9,9 @@ from typing import Any
 
 from sitegen.analysis.config import differing, is_incidental
 from sitegen.analysis.names import words
+from sitegen.comparison.leftovers import TOOLS_FOLDERS
 from sitegen.comparison.member import Member
-from sitegen.comparison.methods import TOOLS_FOLDERS, stated_method
+from sitegen.comparison.methods import stated_method
 from sitegen.comparison.stems import stems, without
 
 Seeds = Sequence[Member]  # the runs of one entry

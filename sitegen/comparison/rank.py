@@ -31,7 +31,10 @@ def _place(entry: Entry) -> tuple[bool, bool, float]:
 
 
 def _mark_winners(scored: Sequence[Entry]) -> None:
-    """Nobody wins alone, or by training longer than a rival who led at their shared step."""
+    """Marks the best entries, and those within noise of them.
+
+    Nobody wins alone, or by training longer than a rival who led at their shared step.
+    """
     words = [entry.verdict.word if entry.verdict else None for entry in scored]
     if len(scored) < 2 or scored[0].lost or "better" in words:
         return

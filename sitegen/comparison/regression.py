@@ -79,7 +79,7 @@ def assess(pair: Pair, limit: MaxDrop, allow_missing: bool = False) -> Outcome:
 
 
 def has_passed(outcomes: Iterable[Outcome]) -> bool:
-    """A check that compared nothing has not passed."""
+    """Says whether nothing failed. A check that compared nothing has not passed."""
     results = {outcome.passed for outcome in outcomes}
     return True in results and False not in results
 

@@ -83,7 +83,10 @@ def _is_tracked(card: Card) -> bool:
 
 
 def _seed(card: Card, task: str | None) -> str | None:
-    """A seed folder outweighs the settings, which may hold a default that the script ignored."""
+    """Returns the run's seed.
+
+    A seed folder outweighs the settings, which may hold a default that the script ignored.
+    """
     *folders, last = card.path.split("/")
     if last.isdigit() and task in folders[-2:]:  # Dreamer's `<task>/<method>/<seed>`
         return last
@@ -104,7 +107,7 @@ def _label(card: Card, settings: Settings) -> str | None:
 
 
 def _may_be_a_seed(member: Member) -> bool:
-    """A seed alone is no evidence: a name or a setting must say that it is the same experiment."""
+    """Says whether the run has a seed, and a name or a setting that could tie it to others."""
     card = member.card
     shared = member.stem or _telling_keys(tuple(card.config)) or SEED_IN_NAME.search(card.path)
     return member.seed is not None and bool(shared)
@@ -160,13 +163,13 @@ def _form(value: Any, card: Card) -> Hashable:
 
 
 def _start(value: Any, card: Card) -> Hashable:
-    """Resuming from its own checkpoint makes a seed no other experiment."""
+    """Returns the checkpoint that a setting starts the run from, unless that is its own."""
     is_path = isinstance(value, str) and value not in ("allow", "must", "never", "auto", "None")
     return same_form(value) if is_path and not _is_own(value, card) else ""
 
 
 def _with_crashed_seeds(buckets: list[list[Member]]) -> list[list[Member]]:
-    """A seed that saved no settings joins the one experiment that has its name."""
+    """Adds each seed that saved no settings to the one experiment that has its name."""
     by_name = defaultdict(list)
     for bucket in buckets:
         if bucket[0].label is None and bucket[0].seed and bucket[0].card.config:

@@ -83,7 +83,7 @@ def _with_means(entry: Entry) -> Entry:
 
 
 def _quantity(headline: Headline, task: str | None) -> str:
-    """`reward_Ant-v4` and `reward_Hopper-v4` are one quantity, on two tasks."""
+    """Returns the quantity without the task's name, which `reward_Ant-v4` holds."""
     if not task or without(headline.metric, task) in ("", headline.metric):
         return headline.quantity
     return " ".join(word for word in headline.quantity.split() if word not in words(task))

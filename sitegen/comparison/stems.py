@@ -87,7 +87,10 @@ def tidy(name: str) -> str:
 
 
 def _without_made_up(names: Sequence[str], seeds: Sequence[str | None]) -> list[str]:
-    """A name of that form is a person's if its words recur, or its number is the seed."""
+    """Returns the names without the words that a tracker made up.
+
+    A name of that form is a person's if its words recur, or its number is the seed.
+    """
     found = [_MADE_UP.search(name) for name in names]
     uses = Counter(match[1] for match in found if match)
     numbered = [match[2] == seed for match, seed in zip(found, seeds, strict=True) if match]

@@ -190,7 +190,7 @@ def _homes(source: Source, is_alone: bool) -> Iterator[list[str]]:
 
 
 def _model_of(results: ResultsFile) -> str:
-    """A file that cannot be read names none. Reading its run then says what is wrong."""
+    """Returns the model that the file names. If it is unreadable, reading its run says so."""
     if results.tool.model:
         with suppress(Unreadable, OSError):
             fill(results.file.path)

@@ -98,7 +98,7 @@ def _public(path: Sequence[str], one: ResultsFile) -> tuple[str, ...]:
 
 
 def _named_for(one: ResultsFile) -> str:
-    """Where files name no model, `a_step1.json` and `b_step1.json` may be of different ones."""
+    """Returns what stands before the step in a file's name: `a` for `a_step1.json`."""
     found = counted(one.stem)
     return found[0] if found else ""
 

@@ -10,7 +10,7 @@ from sitegen.settings import Settings
 
 
 def run_url(run_id: str, settings: Settings) -> str | None:
-    """The address to cite, where the site has one and it may be shown."""
+    """Returns the address to cite, where the site has one and it may be shown."""
     if settings.anonymous or not settings.site_url:
         return None
     return safe_url(f"{settings.site_url.rstrip('/')}/runs/{run_id}/")
@@ -46,5 +46,5 @@ def bibtex(card: Card, digest: str, url: str | None, site_title: str) -> str:
 
 
 def _text(text: str) -> str:
-    """BibTeX counts braces even after a backslash."""
+    """Escapes text for BibTeX, which counts braces even after a backslash."""
     return latex(text).replace(r"\{", r"\textbraceleft{}").replace(r"\}", r"\textbraceright{}")

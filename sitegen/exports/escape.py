@@ -32,7 +32,7 @@ def one_line(text: str) -> str:
 
 
 def markdown(text: str) -> str:
-    """Text for a paragraph, heading, link or table cell on GitHub."""
+    """Escapes text for a paragraph, heading, link or table cell on GitHub."""
     words = one_line(text).split(" ")
     return " ".join(
         word if place and _STARTS_A_BLOCK.fullmatch(word) else _markdown_word(word)

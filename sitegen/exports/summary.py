@@ -163,7 +163,10 @@ def _changes(this: Subject, baseline: Subject) -> str:
 def _change(
     curve: Curve, other: Curve | None, rule: str, overall: Verdict, judged: bool
 ) -> list[Cell]:
-    """Beside a score that is a mean, the best and last points are luck, and are not `judged`."""
+    """Returns the cells of a row: the old value, the new one and the change.
+
+    Beside a score that is a mean, the best and last points are luck, and are not `judged`.
+    """
     until = None if curve.final else overall.step
     old, new = (score(one, rule, until).value if one else None for one in (other, curve))
     if other is None or old is None or new is None:

@@ -33,7 +33,10 @@ def _recognises(name: str, head: bytes) -> bool:
 
 
 def _accepts(file: File) -> bool:
-    """A file under the harness's own name is claimed even if damaged, so that this is reported."""
+    """Says whether the harness wrote this file.
+
+    A file under the harness's own name is claimed even if damaged, so that this is reported.
+    """
     return bool(_OWN_NAME.fullmatch(file.name)) or by_content(_recognises)(file)
 
 

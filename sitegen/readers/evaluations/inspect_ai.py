@@ -62,7 +62,7 @@ def _load(path: Path) -> Document:
 
 
 def _zstandard(file: BinaryIO, member: zipfile.ZipInfo) -> bytes:
-    """Python's `zipfile` reads these members only from 3.14 on."""
+    """Unpacks a Zstandard member, which Python's `zipfile` can do only from 3.14 on."""
     import pyarrow as pa
 
     file.seek(member.header_offset)
@@ -106,7 +106,7 @@ def _results(document: Document, name: str) -> Iterator[Result]:
 
 
 def _values(scored: Document) -> Document:
-    """A scorer's standard error is that of its mean."""
+    """Returns a scorer's metrics, with its standard error given to its mean."""
     values = {name: one["value"] for name, one in mapping(scored.get("metrics")).items()}
     spreads = [values.pop(name, None) for name in _SPREADS]
     for mean in (name for name in ("accuracy", "mean") if name in values):

@@ -52,7 +52,7 @@ def _results(document: Document, name: str) -> Iterator[Result]:
 
 
 def _goals(config: Document) -> dict[str, Goal | None]:
-    """A group of metrics states its directions by name."""
+    """Returns each metric's direction. A group of metrics states them by name."""
     goals: dict[str, Goal | None] = {}
     for metric in map(mapping, config.get("metrics") or config.get("metric") or ()):
         higher = metric.get("higher_is_better")

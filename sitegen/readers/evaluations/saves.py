@@ -123,7 +123,7 @@ def is_save(folder: Folder) -> bool:
 
 
 def _has_log(folder: Folder) -> bool:
-    """A folder with more than results in it may be a run's own, as `eval_freq/dqn_step100` is."""
+    """Says whether a folder holds more than results, and so may be a run's own."""
     return not all(re.search(r"\.json$|result|score|sample", name) for name in folder.names)
 
 

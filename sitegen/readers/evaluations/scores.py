@@ -83,7 +83,10 @@ def _load(path: Path) -> Document:
 
 
 def _of_table(table: Table) -> Document:
-    """A row is a task, a task's metric, or else the table's only one."""
+    """Returns the table's numbers under flat names.
+
+    A row is a task, a task's metric, or else the table's only one.
+    """
     if table.errors:
         raise Unreadable(table.errors[0])
     texts = {name.lower(): cells for name, cells in table.texts.items()}
