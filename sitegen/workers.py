@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
-from multiprocessing.context import DefaultContext, SpawnContext
+from multiprocessing.context import BaseContext
 from typing import TypeVar
 
 from sitegen.errors import SitegenError
@@ -35,11 +35,14 @@ def worker_count(asked: int | None) -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def process_context() -> DefaultContext | SpawnContext:
+def process_context() -> BaseContext:
     """The default start method, except that a process with threads must not fork."""
-    if threading.active_count() > 1:
-        return multiprocessing.get_context("spawn")
-    return multiprocessing.get_context()
+    method = multiprocessing.get_start_method()
+    if method == "spawn" or (method == "fork" and threading.active_count() == 1):
+        return multiprocessing.get_context()
+    # The server imports these once, and each later pool starts from a copy of it.
+    multiprocessing.set_forkserver_preload(["sitegen.site.build", "pandas"])
+    return multiprocessing.get_context("forkserver")
 
 
 def would_rerun_script() -> bool:

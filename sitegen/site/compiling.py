@@ -1,5 +1,6 @@
 """Compiles the page templates in another process, while this one reads the runs."""
 
+import multiprocessing
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -16,13 +17,12 @@ from sitegen.workers import process_context
 @contextmanager
 def compiling_templates(settings: Settings, folder: str) -> Iterator[jinja2.BytecodeCache | None]:
     """Gives the cache, in `folder`, that the other process fills. Our own templates use it."""
-    context = process_context()
     # A process that is not forked would take longer to start than the work takes.
-    if settings.jobs == 1 or context.get_start_method() != "fork":
+    if settings.jobs == 1 or process_context().get_start_method() != "fork":
         yield None
         return
     compiled = environment().bytecode_cache = jinja2.FileSystemBytecodeCache(folder)
-    helper = context.Process(target=_compile, args=[compiled], daemon=True)
+    helper = multiprocessing.Process(target=_compile, args=[compiled], daemon=True)
     helper.start()
     try:
         yield compiled
