@@ -15,7 +15,7 @@ _POOR = 0.75
 def with_common_scales(cards: Sequence[Card]) -> list[Card]:
     """Returns the cards, with those in percent whose own values could be fractions marked so.
 
-    Such a run logs the same metrics as one in percent, and is its seed or would be very poor.
+    Such a run logs the same metrics as one in percent, and is its seed or an unlikely fraction.
     """
     in_percent: dict[tuple[str, frozenset[str]], set[str]] = defaultdict(set)
     for card in cards:
@@ -27,7 +27,7 @@ def with_common_scales(cards: Sequence[Card]) -> list[Card]:
             return card
         quantity = headline.quantity + PERCENT
         siblings = in_percent.get((quantity, frozenset(card.last)))
-        if siblings and (_is_poor(headline) or _stem(card) in siblings):
+        if siblings and (_is_unlikely(headline) or _stem(card) in siblings):
             return replace(card, headline=replace(headline, quantity=quantity))
         return card
 
@@ -38,6 +38,8 @@ def _stem(card: Card) -> str:
     return stems([card.path], [card.seed])[0]
 
 
-def _is_poor(headline: Headline) -> bool:
+def _is_unlikely(headline: Headline) -> bool:
+    """Says whether the best value would be unlikely as a fraction: very poor, or perfect."""
     value = (headline.best or headline.last).value
-    return not (value if headline.goal == "min" else 1 - value) <= _POOR
+    # Exactly 1 is chance among 100 classes.
+    return not 0 < (value if headline.goal == "min" else 1 - value) <= _POOR

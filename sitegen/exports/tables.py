@@ -10,6 +10,7 @@ from sitegen.analysis.formatting import (
     setting_texts,
     step_word,
 )
+from sitegen.analysis.measures import PERCENT
 from sitegen.analysis.score import rule_phrase
 from sitegen.comparison.aggregates import Aggregates, Estimate, aggregate
 from sitegen.comparison.compare import check_metrics
@@ -50,7 +51,9 @@ def results_tables(
         own = [aggregate_table(across[study])] if across else study_tables(study, keys, metrics)
         name = study.title.removesuffix(f": {study.metric}")
         for table in own if len(results.studies) > 1 else ():
-            if study.metric not in (None, name):
+            if name == f"{study.metric}{PERCENT}":
+                table.title = table.title.replace(str(study.metric), name, 1)
+            elif study.metric not in (None, name):
                 table.title = f"{name}: {table.title}"
         found += own
     return found

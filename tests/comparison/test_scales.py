@@ -24,7 +24,8 @@ def test_percent_is_not_ranked_against_a_fraction(metric, percent, fraction):
 
 def test_a_run_or_a_seed_that_learned_nothing_is_still_in_percent():
     assert studies("val_acc", good=[50, 71.5], bad=[0.1, 0.1]) == [["bad", "good"]]
-    assert studies("val_acc", a_seed1=[50, 71.5], a_seed2=[1, 1]) == [["a_seed1", "a_seed2"]]
+    assert studies("val_acc", good=[50, 71.5], bad=[1, 1]) == [["bad", "good"]]
+    assert studies("val_acc", a_seed1=[50, 71.5], a_seed2=[0.5, 0.5]) == [["a_seed1", "a_seed2"]]
 
 
 def test_a_measure_with_no_upper_end_has_one_scale():
