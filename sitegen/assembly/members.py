@@ -66,8 +66,8 @@ def _read(source: Source, member: Member, reading: Reading) -> list[Part]:
     return [part for part in parts if part.key not in member.without]
 
 
-def _turn(member: Member) -> list[str]:
-    return in_order("/".join(member.path))
+def _turn(member: Member) -> tuple[int, list[str]]:
+    return member.turn, in_order("/".join(member.path))
 
 
 def _label(member: Member) -> str:

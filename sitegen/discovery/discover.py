@@ -150,7 +150,7 @@ def _source(
         if find is not run and matches_any(settings.exclude, *names):
             continue
         member = Member(find.path, _relative(File(find.folder, ""), folder), find.key)
-        member.split, member.line = find.split, find.line
+        member.split, member.line, member.turn = find.split, find.line, find.turn
         member.only, member.without = find.inner, find.without
         for kind, claim in () if find.is_copy else find.claims:
             for file in claim.files:

@@ -32,6 +32,7 @@ class Find:
     host: Find | None = None
     split: str = ""  # the word that tells its metrics from those of the others in its run
     line: str = ""  # finds with the same word are launches that follow one another
+    turn: int = 0  # its place in that line, where the paths do not give it
     stands_alone: bool = False  # it may host others, but never joins one
     is_copy: bool = False  # its host has all that it has
     inner: str = ""  # it stands for only this run of a database

@@ -30,6 +30,7 @@ MEASURED = re.compile(
     re.IGNORECASE,
 )
 _PRINTS_A_RESULT = re.compile(r"(?:loss|acc|rew|return|score|train|val|epoch).{0,20}\d\.\d").search
+_EPOCH_ROW = re.compile(r"^ *(\d+)/\d+ +[\d.]+g? +\d+\.\d", re.MULTILINE)  # as YOLO prints
 _LINES, _LONGEST_LINE = 300, 2000
 _CONSOLE_WINDOWS = 16  # how far other output is followed from either end
 _NUMBER = r"-?\d[\d.]*(?:[eE][-+]?\d+)?"
@@ -44,6 +45,9 @@ _JSON_START = re.compile(r'\s*[\[{]\s*["{]')
 _EVENT_VALUE = re.compile(
     rb'\n.\n.([ -~]+?)(?:\x15|B.\x08\x01\x12\x00["*]\x04)(....)', re.DOTALL
 )  # a tag, then a simple value or a float tensor
+_EVENT_STEP = re.compile(
+    rb"\t.{7}A(?:\x10([\x80-\xff]{0,8}[\0-\x7f]))?\*.\n.\n.[ -~]+?(?:\x15|B.\x08\x01)", re.DOTALL
+)  # a time, the step unless it is 0, then a scalar
 _WANDB_VALUE = re.compile(
     rb"[\n\x12].([ -~]+)\x82\x01.(%s)" % _NUMBER.encode(), re.DOTALL
 )  # a key, then its value as JSON
@@ -83,6 +87,20 @@ def glimpse(logs: Iterable[tuple[File, int]]) -> Glimpse:
                     seen.curves.append(Curve(_name(name), *ends))
     seen.curves += [Curve(name, values, values) for name, values in launches.items()]
     return seen
+
+
+def event_steps(files: list[File]) -> list[Curve]:
+    """The steps at the start of the first event file and at the end of the last, as one curve."""
+    if not files:
+        return []
+
+    def steps(data: bytes) -> list[float]:
+        varints = set(_EVENT_STEP.findall(data))
+        return sorted(sum((byte & 127) << 7 * at for at, byte in enumerate(v)) for v in varints)
+
+    first, last = (pick(files, key=lambda file: file.name) for pick in (min, max))
+    tail = last.peek(_WINDOW, max(0, last.size() - _WINDOW))
+    return [Curve("global_step", steps(first.peek(_WINDOW)), steps(tail))]
 
 
 def is_stored_metric(file: File) -> bool:
@@ -176,13 +194,16 @@ def _cell(text: str) -> float | None:
 
 def _printed_ends(file: File, size: int) -> tuple[Values, Values]:
     def first_with_curves(offsets: range, window: int, lines: slice) -> Values:
+        epochs: list[float] = []
         for offset in offsets[:_CONSOLE_WINDOWS]:
             text = clean_console(file.lines(window, max(0, offset))).decode().lower()
             rows = [line for line in text.split("\n") if "." in line and _PRINTS_A_RESULT(line)]
             values = _gathered(pair for line in rows[lines] for pair in _printed_pairs(line))
             if any(len(own) > 2 and MEASURED.search(_name(key)) for key, own in values.items()):
                 return values
-        return {}
+            if len(epochs) < 2:
+                epochs = sorted({*epochs, *map(float, _EPOCH_ROW.findall(text))})
+        return {"epoch": epochs} if epochs else {}
 
     if size <= 2 * _WINDOW:
         return (first_with_curves(range(1), size, slice(None)),) * 2

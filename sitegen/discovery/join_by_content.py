@@ -1,4 +1,4 @@
-"""Joins the logs whose content shows one training: copies, resumes and repeated curves."""
+"""Joins the logs whose content shows one training: copies and repeated curves."""
 
 import re
 from collections import Counter, defaultdict
@@ -6,20 +6,13 @@ from collections.abc import Iterator
 from functools import cache
 
 from sitegen.discovery.finds import Find
-from sitegen.discovery.glimpses import Curve
-from sitegen.discovery.names import home_of, in_order, is_project, is_within, name_of, parts_of
+from sitegen.discovery.names import home_of, is_project, is_within, name_of, parts_of
 from sitegen.discovery.repeats import CurveIndex, measured, shares_ending
-from sitegen.readers.common.table_sniffing import is_axis
 from sitegen.readers.common.tree import File, Folder
 
 _DIGITS = re.compile(r"\d+")
 _LINK_NAME = re.compile(r"(?:latest|last|current)(?:[-_]run)?")  # a link, until it was copied
 _KEPT = re.compile(r"(?<![a-z])(?:best|final|backup|bak|copy)(?![a-z])", re.IGNORECASE)
-_LAUNCH_MARK = re.compile(
-    r"[-_. ]*(?:\d{4}-?\d\d-?\d\d[-_T\d]*\d|\d{4}-\d\d-\d\d|\d{5,}"
-    r"|(?:resumed?|continued?|cont|restart(?:ed)?|part)(?![a-z])[-_]?\d*)",
-    re.IGNORECASE,
-)
 _JOB_OUTPUT = re.compile(r"slurm|\.(?:out|err|[oe]\d+)$")
 _SMALLEST_COPY = 100  # bytes; smaller logs may be equal by chance
 _COMPARED_BYTES = 4096
@@ -94,44 +87,6 @@ def _original(
         if is_within(find.folder, near) and not siblings and twin.size() >= copy.logs[file]:
             return find
     return None
-
-
-def join_resumes(finds: list[Find]) -> None:
-    """Files named alike but for a date or a job number are one run where one takes over."""
-    families: dict[tuple[Folder, str, str], list[Find]] = defaultdict(list)
-    for find in finds:
-        if find.is_loose and not find.host:
-            families[find.folder, _LAUNCH_MARK.sub("", find.key), find.kind.name].append(find)
-    for family in (family for family in families.values() if len(family) > 1):
-        family.sort(key=lambda find: in_order(find.key))
-        for at, find in enumerate(family):
-            axes = list(_begun_late(find)) if at else []
-            earlier = family[max(0, at - _MOST_NEIGHBOURS) : at] if axes else []
-            if before := next((one for one in earlier[::-1] if _resumes(axes, one)), None):
-                before.line = find.line = before.line or before.key
-                before.join(find)
-
-
-def _begun_late(find: Find) -> Iterator[Curve]:
-    axes = [curve for curve in find.glimpse.curves if is_axis(curve.name) and curve.opening]
-    for curve in axes:
-        first, *later = curve.opening
-        rising = all(a < b for a, b in zip(curve.opening, later, strict=False))
-        if rising and first > (1.5 * (later[0] - first) if later else 1):
-            yield curve
-
-
-def _resumes(axes: list[Curve], earlier: Find) -> bool:
-    """Whether a counter begins in the later part of the earlier log's, or right after it."""
-    theirs = {curve.name: curve for curve in earlier.glimpse.curves}
-    for axis in axes:
-        if (other := theirs.get(axis.name)) and other.opening and other.ending:
-            start, stop, taken_over = other.opening[0], other.ending[-1], axis.opening[0]
-            steps = axis.opening[:2] if len(axis.opening) > 1 else other.ending[-2:]
-            interval = max(steps[-1] - steps[0], 1)
-            if start + 0.25 * (stop - start) < taken_over <= stop + 2 * interval:
-                return True
-    return False
 
 
 def join_repeats(finds: list[Find]) -> Iterator[tuple[Find, list[Find]]]:

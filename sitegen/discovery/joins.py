@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 from sitegen.discovery import blanks
 from sitegen.discovery.finds import Find
-from sitegen.discovery.join_by_content import join_copies, join_repeats, join_resumes
+from sitegen.discovery.join_by_content import join_copies, join_repeats
 from sitegen.discovery.join_by_name import join_by_name
 from sitegen.discovery.join_by_settings import join_by_settings
 from sitegen.discovery.join_by_twin import join_exports, join_stores
+from sitegen.discovery.join_resumes import join_resumed_files, join_resumed_folders
 from sitegen.discovery.source import RECORD
 from sitegen.discovery.walk import Skipped
 from sitegen.readers.api import Claim, Format
@@ -22,7 +23,7 @@ def runs_of(claims: Iterable[tuple[Format, Claim]], skipped: list[Skipped]) -> l
     join_copies([find for find in hosts if not _is_database(find)])
     join_by_settings(hosts)
     hosts = [find for find in hosts if not _is_database(find)]
-    join_resumes(hosts)
+    join_resumed_files(hosts)
     made = join_by_name(hosts, {find.folder for find in finds if not find.key})
     join_exports(hosts)
     join_stores(hosts + made)
@@ -31,6 +32,8 @@ def runs_of(claims: Iterable[tuple[Format, Claim]], skipped: list[Skipped]) -> l
         if not find.guests and not find.stands_alone:
             skipped.append(Skipped(find.files[0].path, f"it prints the curves of {others}"))
             finds.remove(find)
+    standing = {find for find in finds + made if not find.host}
+    join_resumed_folders([find for find in hosts + made if find in standing])
     runs = [find for find in finds + made if not find.host]
     blank = set(blanks.blank_runs(runs))
     skipped += [Skipped(run.folder.path, blanks.REASON) for run in runs if run in blank]

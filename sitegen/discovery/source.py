@@ -31,6 +31,7 @@ class Member:
     files: dict[str, list[str]] = field(default_factory=dict)  # by format; from `folder`
     split: str = ""  # the word that tells its metrics from the other members'
     line: str = ""  # members with the same word are launches that follow one another
+    turn: int = 0  # its place in that line, where the paths do not give it
     only: str = ""  # of the runs that its files hold, the key of the one that is meant
     without: list[str] = field(default_factory=list)  # the keys of runs that are another source's
     # The prefix of its own RUNS argument, where that may be another. `folder` is then absolute.
