@@ -47,10 +47,11 @@ class Benchmark:
     @cached_property
     def released(self) -> Path:
         """The Python that has the released sitegen."""
-        source = f"git+{ROOT.as_uri()}@{RELEASE}"
-        return self.options.released or self._install(
-            "released", f"mkdocs-sitegen[figures]@{source}"
-        )
+        if self.options.released:
+            return self.options.released
+        source = self.work / f"{RELEASE}.tar.gz"
+        subprocess.run(["git", "-C", ROOT, "archive", "-o", source, RELEASE], check=True)
+        return self._install("released", f"{source}[figures]")
 
     @cached_property
     def peers(self) -> Path:
