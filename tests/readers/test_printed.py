@@ -269,3 +269,37 @@ def test_a_pattern_from_the_settings_file(tmp_path):
     run = run_of(tmp_path, lines("#<n> -> <v>\n#<n> -> <v>\n<fit> 1,000"), "odd.txt")
     assert curves(run) == {"loss": CURVE, "fit": dict.fromkeys(CURVE, 1000)}
     assert len(run.series["loss"].value) == 3
+
+
+def test_a_bar_that_rounds_the_epochs_summary_is_no_second_curve(tmp_path):
+    losses = {1: 5.2562, 2: 1.1499, 3: 0.1158, 4: 0.0248}
+    text = "".join(
+        f"Epoch {epoch}/4\n"
+        f" 50%|#####     | 4/8 [00:01<00:01, 4.00batch/s, loss=9.5]\n"
+        f"100%|##########| 8/8 [00:02<00:00, 4.00batch/s, loss={loss:.3g}]\n"
+        f"loss={loss:.4f}, val_loss={loss + 1:.4f}\n"
+        for epoch, loss in losses.items()
+    )
+    found = curves(run_of(tmp_path, text))
+    assert (set(found), found["loss"]) == ({"loss", "val_loss"}, losses)
+
+
+def test_a_score_ahead_of_the_next_trainings_first_step_is_not_the_last_of_this_one(tmp_path):
+    def training(day, level):
+        return "".join(
+            f"2024-01-0{day} 10:0{n}:00 step {n * 100} loss {level / (n + 1):.3f}\n"
+            + f"2024-01-0{day} 10:0{n}:01 accuracy: 9{n}.5\n" * (1 < n < 5)
+            for n in range(6)
+        )
+
+    text = training(1, 2) + "2024-01-02 09:59:58 accuracy: 10.5\n" + training(2, 3)
+    series = run_of(tmp_path, text).series["accuracy"]
+    assert series.value[series.attempt == 0].tolist() == [92.5, 93.5, 94.5]
+    assert series.value[series.attempt == 1].tolist() == [10.5, 92.5, 93.5, 94.5]
+
+
+def test_a_changed_script_starts_afresh_although_its_seed_gives_the_same_values(tmp_path):
+    first = "".join(f"Iter: {n} | Train Loss: 3.5 | Dev Loss: {9 - n}.5\n" for n in range(3))
+    second = "".join(f"Iter: {n} | Dev Loss: {9 - n}.5\n" for n in range(6))
+    series = run_of(tmp_path, first + second).series["Dev Loss"]
+    assert series.attempt.tolist() == [0] * 3 + [1] * 6

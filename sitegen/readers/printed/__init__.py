@@ -139,7 +139,7 @@ def _read_by_pattern(text: str, pattern: str) -> Part:
 FORMAT = Format(
     name="printed",
     priority=100,
-    version=2,
+    version=3,
     title="Printed log",
     reads="any console output with a step or an epoch and named numbers: your own script's, the "
     "Trainer's, Keras', verl's, nanoGPT's and [more](printed-logs.md)",

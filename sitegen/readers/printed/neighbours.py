@@ -77,7 +77,7 @@ class _Counters:
 
     def __init__(self, groups: Sequence[Group], axis: Literal["epoch", "step"]) -> None:
         self.axis, self.first = axis, min(groups, key=lambda group: group.line[0])
-        self.line, position, self.epoch = timeline(groups, axis, "epoch")
+        self.line, position, self.epoch, self.time = timeline(groups, axis, "epoch", "time")
         self.position = np.floor(position)
         self.turn = np.cumsum(np.append(0, np.diff(self.position) != 0))
 
@@ -103,7 +103,7 @@ class _Counters:
         return places >= min(2, possible) and (once_each or not group.is_held_out)
 
     def placed(self, group: Group) -> Group:
-        index = self._index(group)
+        index = self._across_restarts(group, self._index(group))
         group, index = group.only(index >= 0), index[index >= 0]
         line = np.maximum(group.line, self.line[index])
         group = replace(group, line=line, placed_by_others=True, unit=self.first.unit)
@@ -111,6 +111,15 @@ class _Counters:
             return replace(group, epoch=self.position[index])
         epoch = None if self.first.epoch is None else self.epoch[index]
         return replace(group, step=self.position[index], epoch=epoch)
+
+    def _across_restarts(self, group: Group, index: Rows) -> Rows:
+        """A line between two trainings is of the one that it is nearer to in time."""
+        if group.time is None:
+            return index
+        following = np.minimum(index + 1, len(self.line) - 1)
+        starts_again = (self.position[following] < self.position[index]) & (index >= 0)
+        is_nearer = np.abs(self.time[following] - group.time) < group.time - self.time[index]
+        return np.where(starts_again & is_nearer, following, index)
 
     def _places(self, group: Group) -> int:
         index = self._index(group)

@@ -9,6 +9,7 @@ import numpy as np
 from sitegen.decode.text import check_metric_count
 from sitegen.model import Floats, Unit
 from sitegen.readers.api import Points
+from sitegen.readers.common.rounding import rounding_error
 from sitegen.readers.printed.rows import Group, joined
 from sitegen.readers.printed.words import goal_in, is_result, split_in
 
@@ -51,11 +52,33 @@ def _tracks(name: str, groups: list[Group]) -> list[_Track]:
                 track.append(group)
                 break
             known = np.concatenate([other.values[name] for other in others])
-            if np.isin(group.values[name], known).all():
+            if np.isin(group.values[name], known).all() or _rounds(group, others, name):
+                break
+            if len(track) == 1 and _rounds(track[0], [group], name):
+                track[0] = group
                 break
         else:
             tracks.append([group])
     return tracks
+
+
+def _rounds(group: Group, others: list[Group], name: str) -> bool:
+    """Whether the group gives the others' values rounded as a progress bar rounds them."""
+    position = np.concatenate([other.position for other in others])
+    order = np.argsort(position, kind="stable")
+    at = order[(np.searchsorted(position[order], group.position, "right") - 1).clip(0)]
+    own, theirs = group.values[name], np.concatenate([one.values[name] for one in others])[at]
+    if (position[at] != group.position).any() or not np.isfinite([own, theirs]).all():
+        return False
+    third_digit = 10 ** (np.floor(np.log10(np.abs(own) + 1e-300)) - 2)
+    is_close = np.abs(own - theirs) <= 0.51 * third_digit + rounding_error(theirs)
+    is_coarser = _has_three_digits(own) and not _has_three_digits(theirs)
+    return bool(is_close.all()) and is_coarser
+
+
+def _has_three_digits(values: Floats) -> bool:
+    """Whether none has more digits than tqdm shows."""
+    return all(float(f"{value:.3g}") == value for value in values)
 
 
 def _names(name: str, tracks: list[_Track]) -> Iterator[str]:

@@ -24,6 +24,7 @@ def fresh_starts(groups: Sequence[Group]) -> list[int]:
     if not len(drops):
         return []
     is_new = ~_repeats(lead) if lead.has_result else np.ones(len(lead), np.bool_)
+    is_new |= np.isin(lead.line, [group.line[0] for group in moving])  # a changed script
     falls = [g.line[1:][np.diff(g.position) < 0] for g in moving] + [lead.line[drops]]
     fall_lines = np.sort(np.concatenate(falls))
     starts, begun = [], 0
