@@ -10,6 +10,7 @@ from sitegen.discovery.join_by_settings import join_by_settings
 from sitegen.discovery.join_by_twin import join_exports, join_stores
 from sitegen.discovery.join_resumes import join_resumed_files, join_resumed_folders
 from sitegen.discovery.source import RECORD
+from sitegen.discovery.strays import remove_strays
 from sitegen.discovery.walk import Skipped
 from sitegen.readers.api import Claim, Format
 from sitegen.readers.common.tree import Folder
@@ -35,6 +36,7 @@ def runs_of(claims: Iterable[tuple[Format, Claim]], skipped: list[Skipped]) -> l
     standing = {find for find in finds + made if not find.host}
     join_resumed_folders([find for find in hosts + made if find in standing])
     runs = [find for find in finds + made if not find.host]
+    skipped += remove_strays(runs)
     blank = set(blanks.blank_runs(runs))
     skipped += [Skipped(run.folder.path, blanks.REASON) for run in runs if run in blank]
     return [run for run in runs if run not in blank]
