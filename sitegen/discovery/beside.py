@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from sitegen.discovery.claims import take
 from sitegen.discovery.finds import Find
 from sitegen.discovery.join_by_name import names_of
-from sitegen.discovery.names import Name, home_of, is_project, name_of, name_of_saves
+from sitegen.discovery.names import Name, home_of, hydra_job, is_project, name_of, name_of_saves
 from sitegen.readers.common.tree import File, Folder
 from sitegen.readers.common.weights import is_save_folder, models_among
 
@@ -67,9 +67,7 @@ def files_beside(runs: list[Find], folders: list[Folder]) -> dict[Find, Beside]:
 
 def _hydra_settings(run: Find) -> list[File]:
     """Hydra makes a folder for each job, so its settings are those of every run below it."""
-    folder: Folder | None = run.folder
-    while folder and ".hydra" not in folder.children:
-        folder = folder.parent
+    folder = hydra_job(run.folder)
     if folder is None or (folder is not run.folder and is_project(folder)):
         return []
     hydra = folder.children[".hydra"]

@@ -9,7 +9,15 @@ import numpy as np
 
 from sitegen.discovery.finds import Find
 from sitegen.discovery.glimpses import Curve
-from sitegen.discovery.names import Name, home_of, is_project, is_within, name_of, split_word
+from sitegen.discovery.names import (
+    Name,
+    home_of,
+    hydra_job,
+    is_project,
+    is_within,
+    name_of,
+    split_word,
+)
 from sitegen.discovery.repeats import measured, shares_ending, shares_opening
 from sitegen.readers.common.event_logs import split_of_folder
 from sitegen.readers.common.table_sniffing import is_axis, letters
@@ -33,8 +41,21 @@ def join_by_name(finds: list[Find], taken: set[Folder]) -> list[Find]:
             if len(group) > 1 and (host := _join(group, taken)):
                 made.append(host)
                 taken.add(host.folder)
+    for group in _hydra_jobs(finds + made):
+        if host := _join(group, taken):
+            made.append(host)
+            taken.add(host.folder)
     _join_evaluators(finds + made)
     return made
+
+
+def _hydra_jobs(finds: list[Find]) -> Iterator[list[Find]]:
+    """Hydra makes a folder for each job, so one log of each format in it is of one training."""
+    jobs: dict[Folder, list[Find]] = defaultdict(list)
+    for find in finds:
+        if not find.host and (job := hydra_job(find.folder)) and not is_project(job):
+            jobs[job].append(find)
+    return (own for own in jobs.values() if 1 < len(own) == len({one.kind.name for one in own}))
 
 
 def names_of(find: Find) -> set[Name]:

@@ -58,6 +58,14 @@ def home_of(folder: Folder) -> Folder:
     return folder
 
 
+def hydra_job(folder: Folder) -> Folder | None:
+    """The nearest folder, from this one upwards, in which Hydra saved a job's settings."""
+    at: Folder | None = folder
+    while at and ".hydra" not in at.children:
+        at = at.parent
+    return at
+
+
 def split_word(parts: Iterable[str]) -> str:
     """The last word in these names that stands for a split, such as `val`, or else nothing."""
     words = [word for part in parts for word in _WORD.findall(part)]

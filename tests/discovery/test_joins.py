@@ -257,3 +257,14 @@ def test_a_joined_log_is_watched_by_the_cache(tmp_path):
 def test_a_consoles_copy_above_the_scripts_own_log(tmp_path):
     files = {"a/train.log": "Starting\n" + printed(), "a/model/train.log": printed()}
     assert aliases(write(tmp_path, files)) == {"a/model/train.log": ["a/train.log"]}
+
+
+@pytest.mark.parametrize(("tables", "runs"), [(["fedavg"], 1), (["fedavg", "scaffold"], 3)])
+def test_a_hydra_jobs_logs_are_one_run_unless_it_trained_several_models(tmp_path, tables, runs):
+    job = tmp_path / "outputs/2024-05-24/09-40-56"
+    write(job, {".hydra/config.yaml": "lr: 0.1\n"})
+    write(job, {f"{name}.csv": table(range(1, 9), seed) for seed, name in enumerate(tables)})
+    write_events(job / "server", [(s, {"knn_accuracy": s / 10}) for s in range(1, 9)])
+    found = load(tmp_path).values()
+    assert [run.config["lr"] for run in found] == [0.1] * runs
+    assert {name for run in found for name in run.series} == {"loss", "knn_accuracy"}
