@@ -39,6 +39,10 @@ class Line:
             drop = self.drops[waiting]
             if self.place[drop - 1] <= place <= self.place[drop]:
                 return drop
+        return self.before(place)
+
+    def before(self, place: float) -> int:
+        """How many points lie before this place."""
         return max(self.settled, int(np.searchsorted(self.place, place)))
 
     def spans(self, cut: int) -> bool:
@@ -90,7 +94,7 @@ def fresh_starts(lines: list[Line], stated: dict[float, str]) -> Iterator[tuple[
     for place, drop, index in sorted(events):
         if index >= 0 and drop <= lines[index].settled:
             continue
-        cuts = [line.cut_at(place) for line in lines]
+        cuts = [line.cut_at(place) if index >= 0 else line.before(place) for line in lines]
         if index >= 0:
             cuts[index] = drop
         pairs = list(zip(lines, cuts, strict=True))
