@@ -14,6 +14,7 @@ from sitegen.assembly.merge import merge_logs
 from sitegen.assembly.points import NO_STEP, concatenate, tidy
 from sitegen.assembly.saves import list_checkpoints
 from sitegen.decode.times import iso_time
+from sitegen.discovery.names import split_word
 from sitegen.model import End, Run, Series
 from sitegen.readers.api import Part, end_by_plan
 from sitegen.readers.registry import FORMATS
@@ -48,6 +49,7 @@ def assemble(parts: Sequence[Part], claimed_formats: Sequence[str]) -> Run:
     if main and len(attempts) > 1:
         _correct_ends(current, main, attempts)
     _add_facts(run, parts, current)
+    run.provenance |= _other_results(attempts, main)
     others = {part for attempt in attempts if attempt is not main for part in attempt.parts}
     run.duration = _duration(main, [part for part in current if part not in others])
     run.checkpoints = list_checkpoints(parts, attempts, run)
@@ -119,6 +121,18 @@ def _add_facts(run: Run, parts: Sequence[Part], current: Sequence[Part]) -> None
         run.provenance.setdefault("seed", seed)
     run.logged_media = join_media(weakest_first)
     run.end = _end(current)
+
+
+def _other_results(attempts: list[Attempt], main: Attempt | None) -> dict[str, float]:
+    """The test results of the other attempts, named so that they cannot pass for the run's."""
+    return {
+        f"{name} (attempt {number})": value
+        for number, attempt in enumerate(attempts, 1)
+        for part in attempt.parts
+        if main and part not in main.parts
+        for name, value in part.summary.items()
+        if split_word([name.lower()]) == "test"
+    }
 
 
 def _end(parts: Sequence[Part]) -> End:

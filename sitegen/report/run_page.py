@@ -7,6 +7,7 @@ from functools import partial
 from markupsafe import Markup
 
 from sitegen.analysis.analyse import Analysis
+from sitegen.analysis.attempts import attempt_results
 from sitegen.analysis.benchmarks import MEAN
 from sitegen.analysis.formatting import number
 from sitegen.analysis.results import Card
@@ -63,6 +64,8 @@ def make_report(analysis: Analysis, digest: str, settings: Settings) -> Report:
         headline_is_one_value=_is_one_value(analysis),
         test_results=_test_results(analysis),
         attempt_note=analysis.attempt_note,
+        attempts=attempt_results(analysis.view, analysis.lead),
+        main_attempt=analysis.attempt,
         has_plots=bool(plots),
         training_stats={name: stats[name] for name in stats if name in analysis.view.run.series},
         lineage=analysis.recorded.lineage,
