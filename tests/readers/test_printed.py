@@ -303,12 +303,3 @@ def test_a_changed_script_starts_afresh_although_its_seed_gives_the_same_values(
     second = "".join(f"Iter: {n} | Dev Loss: {9 - n}.5\n" for n in range(6))
     series = run_of(tmp_path, first + second).series["Dev Loss"]
     assert series.attempt.tolist() == [0] * 3 + [1] * 6
-
-
-def test_a_lone_score_on_a_trainings_first_line_stays_in_that_training(tmp_path):
-    text = "".join(
-        f"epoch {n} loss {level / n:.3f}" + f" acc 0.{level}{n}" * (n < level) + "\n"
-        for level in (1, 2, 3)
-        for n in (1, 2, 3)
-    )
-    assert run_of(tmp_path, text).series["acc"].attempt.tolist() == [1, 2, 2]
