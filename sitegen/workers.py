@@ -114,7 +114,7 @@ def _run_batch(work: Callable[[Item], Result], batch: Sequence[Item]) -> list[Re
 
 
 def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
+    """Sets a worker up to leave Ctrl-C to the parent, and not to outlive it if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def exit_after_parent() -> None:

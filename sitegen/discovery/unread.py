@@ -14,7 +14,7 @@ _CONSOLE_NAME = re.compile(r"\.(?:log|out|err|stdout|stderr|[oe]\d+)$", re.IGNOR
 _LOG_WORD = re.compile(r"log(?!o|in)|metric|histor|progress|result|loss|slurm|nohup", re.I)
 _TEXT_ENDINGS = (".txt", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 _NUMBER = re.compile(r"(?<![A-Za-z\d.])-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?")
-_MEASUREMENT = re.compile(r"(?:loss|reward|return)\b[^\w\n]{1,6}-?\d+\.\d", re.I)
+_MEASUREMENT = re.compile(r"(?:loss|reward|return)\b[^\w\n]{1,6}-?\d+\.\d")
 _LAST_WORD = re.compile(r"([A-Za-z][A-Za-z0-9_]*)[^A-Za-z0-9_]*$")
 _WIDE = 200_000
 _FEWEST_LINES = 8
@@ -62,9 +62,10 @@ def look_closer(path: str) -> tuple[str, str]:
 def _repeated_lines(head: bytes, wanted: re.Pattern[str] = _MEASUREMENT) -> list[str]:
     """The largest set of lines that differ only in their numbers, if there are enough."""
     text = clean_console(head).decode()
-    if not wanted.search(text):
+    if not wanted.search(text.lower()):  # quicker than a pattern that ignores case
         return []
-    lines = [one for one in text.split("\n") if len(one) < _LONGEST_LINE and wanted.search(one)]
+    short = (line for line in text.split("\n") if len(line) < _LONGEST_LINE)
+    lines = [line for line in short if wanted.search(line.lower())]
     shapes = ["".join(_NUMBER.sub("0", line).split()) for line in lines]
     worded = Counter(shape for shape in shapes if re.search(r"[^\W\d]", shape))
     shape, count = worded.most_common(1)[0] if worded else ("", 0)

@@ -20,7 +20,7 @@ from sitegen.site.writer import Writer
 from sitegen.store.strict_json import strict_json
 from sitegen.workers import Failure, map_items, worker_count
 
-_MANY_FOLDERS = 24  # fewer are done before worker processes have started
+_MANY_FOLDERS = 150  # fewer are done before worker processes have started
 
 
 def write_overviews(writer: Writer, generated: Generated) -> None:
