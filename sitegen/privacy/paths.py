@@ -31,12 +31,13 @@ def _parts(slash: str, next_word: str) -> str:
 
 _START = r"(?:(?<![\w/\\~.\]})*<>%])|(?<=[^\W_]_)|(?<=\.\.)|(?<=\s-[A-Za-z])|(?<=\w/)|(?<=\\[nt])"
 _START += r"|(?<=[\[;]\dm)|(?<=[\[;]\d\dm)|(?<=[\s\d\"'\w]>)|(?<=\s\*)|(?<=\s\*\*)|(?<=^\*\*))"
-_STORES = "s3a?|gcs|gs|az|abfss?|hdfs|oss|ssh|sftp|scp|rsync|smb|nfs"
+_BUCKETS = re.compile(r"s3a?|gcs|gs|az|abfss?|oss")
+_STORES = f"{_BUCKETS.pattern}|hdfs|ssh|sftp|scp|rsync|smb|nfs"
 _PATH = re.compile(
     rf"(?=[/\\~%]|[A-Za-z]:|{_STORES}|file|sqlite)(?:"
     rf"(?<![\w\\])(?P<windows>[A-Za-z]:(?!//){_ANY_SLASH}++|\\\\(?:\\\\)?(?=[\w.-]{{3,60}}\\))"
     rf"{_parts(_ANY_SLASH, '')}"
-    rf"|(?<![\w+])(?P<url>(?:{_STORES})://(?!git@)[^\s/]{{0,200}}+(?=/)|file://|sqlite:///)"
+    rf"|(?<![\w+])(?P<url>(?:{_STORES})://(?!git@|\[dir-)[^\s/]{{0,200}}+(?=/)|file://|sqlite:///)"
     rf"/{_parts(_SLASH, '(?=[A-Z])')}"
     rf"|(?:\A|(?<=[\"']))(?:~(?:[a-z][\w.-]{{0,32}})?)?{_SLASH}(?=[\w.]){_parts(_SLASH, '')}"
     rf"|{_START}(?<!:/)(?<!\bruns:)(?<!\bmodels:)(?!(?<=:)//)"
@@ -98,6 +99,8 @@ def _shortened(
     path = match[0][len(scheme) :].rstrip(".,:*")
     stop = match.start() + len(scheme) + len(path)
     parts = [part for part in _SEPARATOR.split(path) if part]
+    protocol = scheme.partition(":")[0]
+    in_bucket = bool(_BUCKETS.fullmatch(protocol))
     if not parts:
         return None
     depth = _home_depth(parts)
@@ -109,19 +112,20 @@ def _shortened(
     if owner:
         at_the_top = depth <= 2 or (depth == 3 and bool(match["windows"]))
         (found.users if at_the_top else found.maybe_users).update([owner, *owner.split()])
-    elif len(parts) < 2 or not _is_a_path(match, parts, form):
+    elif len(parts) + in_bucket < 2 or not _is_a_path(match, parts, form):
         return None
     if path.startswith("\\\\"):
         found.hosts.add(parts[0])
     label = _LABEL_BEFORE.search(match.string, max(0, match.start() - 60), match.start())
     is_personal = _may_end_at_a_person(parts, depth, label[0] if label else key)
     start = len(parts) if is_personal else _start_of_the_end(parts, depth)
-    if form == "prose" and not owner and start == depth:
+    if form == "prose" and not (owner or in_bucket) and start == depth:
         return None  # ~/.bashrc
-    bucket = scheme + "/" if scheme and not scheme.endswith("/") else scheme
+    # A bucket is one of the folders that lead to the thing. A host is masked as a host.
+    lead = f"{protocol}://" if in_bucket else scheme + "/" * bool(scheme and scheme[-1] != "/")
     folders = _hash("/".join([scheme, "~" * bool(depth), *parts[depth:start]]), 8)
     home = f"-{_hash('/'.join(parts[:depth]), 4)}" if owner else ""
-    return "/".join([f"{bucket}[dir-{folders}{home}]", *parts[start:]]), stop
+    return "/".join([f"{lead}[dir-{folders}{home}]", *parts[start:]]), stop
 
 
 def _home_depth(parts: list[str]) -> int:

@@ -1,3 +1,4 @@
+import re
 from dataclasses import asdict
 
 import pytest
@@ -169,3 +170,14 @@ def test_a_metric_on_one_data_set_in_two_homes_has_one_name():
     one, other = (redact(run, Settings())[0].summary for run in runs)
     assert one == other
     assert list(map(untagged, one)) == ["eval_^/c4_loss"]
+
+
+@pytest.mark.parametrize("rest", ["c4.json", "data/c4.json"])
+def test_a_buckets_name_is_hidden_and_still_tells_two_addresses_apart(rest):
+    def masked(value):
+        return redact(Run("a", config={"train": value}, notes=f"See {value}"), Settings())[0]
+
+    ours, theirs = masked(f"s3://acme-lab/{rest}"), masked(f"s3://other-lab/{rest}")
+    assert re.fullmatch(r"s3://\[dir-\w{8}\]/c4\.json", ours.config["train"])
+    assert ours.config != theirs.config and "acme" not in ours.notes
+    assert masked(ours.config["train"]).config == ours.config

@@ -72,7 +72,7 @@ ORDINARY = [
     *("metrics/mAP@0.5:0.95", "pass@1", "recall@10.mean", "eval/users/count", "reward/home/mean"),
     *("2.1.0+cu121", "opencv-python==4.8.0.76", "cudnn 8.9.2.26", "layers.0.1.2.3", "x[::2]"),
     *("127.0.0.1", "0.0.0.0", "http://localhost:6006", "12:30:45", "2024:01:02"),
-    *("model.encoder.net", "torch.nn.Linear", "train.local", "s3://bucket/key", "./data/users/a"),
+    *("model.encoder.net", "torch.nn.Linear", "train.local", "./data/users/a"),
     *("/usr/local/bin/python", "/dev/null", "/v1/chat/completions", "and/or/not", "1 /2"),
     *("https://github.com/lab/repo", "git@github.com:lab/repo.git", COMMIT),
     *("--eos_token </s> --max_tokens 5 --use_auth_token True", "Loss per token: 0.3"),
