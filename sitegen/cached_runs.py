@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import version
-from importlib.resources import files
 from pathlib import Path
 
 from sitegen.assembly.labels import with_defaults
@@ -23,6 +22,7 @@ from sitegen.model import Labels, Lineage, Problem, Run
 from sitegen.privacy.redact import mask_run
 from sitegen.privacy.site_wide import SiteMask
 from sitegen.readers.registry import FORMATS
+from sitegen.report.templating import THEME
 from sitegen.settings import Settings
 from sitegen.store import record
 from sitegen.store.cache import Cache, cache_folder
@@ -182,9 +182,20 @@ class Reader:
             unmasked = with_media(plain, path, source, self.settings)
             masked = mask_run(unmasked, self.settings, stored=RECORD in source.files)
             run = masked.run
-            facts = run.labels, run.problems, run.lacks, masked.count, masked.names, masked.text
-            outline = Outline(run.id, path, run.formats, *facts, MediaTally.of(run))
-            yield replace(outline, starts=starts_of(run)), run
+            outline = Outline(
+                id=run.id,
+                path=path,
+                formats=run.formats,
+                labels=run.labels,
+                problems=run.problems,
+                lacks=run.lacks,
+                masked=masked.count,
+                taught=masked.names,
+                text=masked.text,
+                media=MediaTally.of(run),
+                starts=starts_of(run),
+            )
+            yield outline, run
 
 
 def open_cache(settings: Settings, part: str) -> Cache:
@@ -215,8 +226,7 @@ def _temporary_folder() -> Path:
 @cache
 def _code_version() -> bytes:
     """Changes with sitegen's code, its theme, its libraries and the versions of the formats."""
-    theme = Path(str(files("sitegen.theme").joinpath("__init__.py"))).parent
-    code = [sorted(_code_files(folder)) for folder in (Path(__file__).parent, theme)]
+    code = [sorted(_code_files(folder)) for folder in (Path(__file__).parent, THEME)]
     formats = [(kind.name, kind.version) for kind in FORMATS]
     return hashlib.sha256(ascii((code, formats, [*map(version, _LIBRARIES)])).encode()).digest()
 

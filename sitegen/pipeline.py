@@ -62,6 +62,10 @@ class Collection:
         """One run with all its points, ready for `analyse`."""
         return self._by_id[run_id].load_labelled()
 
+    def digest(self, run_id: str) -> str:
+        """The digest of one run's points."""
+        return self._by_id[run_id].digest
+
     def cards(self) -> list[Card]:
         """What `analyse` concludes of each run."""
         cache = open_cache(self.settings, "cards")
@@ -75,7 +79,7 @@ class Collection:
         done = 0
         for run, result in zip(self.runs, results, strict=True):
             if isinstance(result, Failure):
-                self.problems.append((run.id, Problem("", f"It is left out: {result.reason}")))
+                self.problems.append((run.id, _left_out(result)))
             else:
                 done += 1
                 yield result
@@ -114,7 +118,7 @@ def collect(
         reported = _reporting(results, found.sources, "Reading runs", progress)
         for source, result in zip(found.sources, reported, strict=True):
             if isinstance(result, Failure):
-                problems.append((source.id, Problem("", f"It is left out: {result.reason}")))
+                problems.append((source.id, _left_out(result)))
             else:
                 runs += result
     ids = {name: source.id for source in found.sources + found.excluded for name in source.names}
@@ -194,6 +198,10 @@ def _fuller(first: CachedRun, second: CachedRun) -> CachedRun:
         f"Two different runs have the id {first.id}: {second.source.key} and {first.source.key}. "
         "Give one of the RUNS a prefix with NAME=PATH, or give each its own `id` in sitegen.yml."
     )
+
+
+def _left_out(failure: Failure) -> Problem:
+    return Problem("", f"It is left out: {failure.reason}")
 
 
 def _errors(problems: Iterable[tuple[str, Problem]]) -> list[str]:

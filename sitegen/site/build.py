@@ -9,7 +9,6 @@ from pathlib import Path
 import yaml
 
 from sitegen import pipeline
-from sitegen.cached_runs import open_cache
 from sitegen.pipeline import Collection, Progress
 from sitegen.report.addresses import page_path
 from sitegen.report.overviews import compare_page, home_page
@@ -34,7 +33,6 @@ def build_site(
     lenient_pages: Sequence[str] = (),
 ) -> Generated:
     """Builds the whole site, and swaps it in for the one at `output`. See `Generated`."""
-    cache = open_cache(settings, "pages")
     with (
         replacing(output, _inputs(settings)) as site,
         tempfile.TemporaryDirectory() as scratch,
@@ -46,12 +44,12 @@ def build_site(
         config_text = _yaml(project_config(settings, write_ups.titles(own_files)))
         converter = mkdocs_internals.PageConverter(config_text)
         converter.prepare(compiled)
-        writer = Writer(settings, cache, site, converter)
+        writer = Writer(settings, site, converter)
         generated = write_runs(writer, collection)
         generated.former_groups, generated.lenient_pages = former_groups or {}, lenient_pages
         write_overviews(writer, generated)
         docs, built = Path(scratch, "docs"), Path(scratch, "site")
-        Writer(settings, cache, docs).write(_navigation_pages(generated, own_files, settings))
+        Writer(settings, docs).write(_navigation_pages(generated, own_files, settings))
         ids = [*(card.id for card in generated.cards), *generated.folders]
         generated.warnings += mkdocs_internals.assemble(
             config_text,
@@ -68,14 +66,13 @@ def build_site(
 def write_project(settings: Settings, output: Path, progress: Progress | None = None) -> Generated:
     """Writes the plain MkDocs project that builds the same site."""
     refuse_edited(output)
-    cache = open_cache(settings, "pages")
     with replacing(output, _inputs(settings)) as project:
         collection = _collect(settings, output, progress)
         settings = _titled(collection)
         own_files = write_ups.write_up_sources(settings, collection.mask)
         config = project_config(settings, write_ups.titles(own_files))
         config["theme"]["custom_dir"] = "overrides"
-        writer = Writer(settings, cache, project / "docs")
+        writer = Writer(settings, project / "docs")
         generated = write_runs(writer, collection)
         write_overviews(writer, generated)
         writer.write(_navigation_pages(generated, own_files, settings))

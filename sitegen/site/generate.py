@@ -6,7 +6,7 @@ from functools import partial
 
 from sitegen.analysis.analyse import analyse
 from sitegen.analysis.results import Card
-from sitegen.cached_runs import CachedRun
+from sitegen.cached_runs import CachedRun, open_cache
 from sitegen.comparison.compare import compare
 from sitegen.comparison.results import Results
 from sitegen.model import Problem
@@ -16,6 +16,7 @@ from sitegen.report.embeds import Embeds
 from sitegen.report.overviews import Overview, overview_of
 from sitegen.report.run_page import Report, make_report
 from sitegen.site.writer import Writer
+from sitegen.store.cache import Cache
 
 
 @dataclass(slots=True)
@@ -51,12 +52,11 @@ class Generated:
 
     def embeds(self, prefix: str = "") -> Embeds:
         """Returns what fills in write-ups, for generated pages that lie below `prefix`."""
-        runs = {run.id: run for run in self.collection.runs}
         return Embeds(
             self.results,
             self.collection.settings,
             analyse=lambda run, settings: analyse(self.collection.load(run), settings).card,
-            digest=lambda run: runs[run].digest,
+            digest=self.collection.digest,
             warnings=self.warnings,
             prefix=prefix,
             lenient_pages=self.lenient_pages,
@@ -65,22 +65,21 @@ class Generated:
 
 def write_runs(writer: Writer, collection: Collection) -> Generated:
     """Writes each run's page, data and record, and compares the runs."""
-    cards = list(collection.map(partial(_write_run, writer), "Writing pages"))
+    cache = open_cache(writer.settings, "pages")
+    cards = list(collection.map(partial(_write_run, writer, cache), "Writing pages"))
     results = compare(cards, writer.settings)
     groups = {group.id: len(group.cards) for group in results.groups}
     return Generated(collection, overview_of("", results, writer.settings, groups))
 
 
-def _write_run(writer: Writer, run: CachedRun) -> Card:
+def _write_run(writer: Writer, cache: Cache, run: CachedRun) -> Card:
     settings = writer.settings
 
     def make() -> Report:
         return make_report(analyse(run.load_labelled(), settings), run.digest, settings)
 
     shown = ascii((settings.title, settings.site_url)).encode()
-    report = writer.cache.get(
-        run.entry_name, run.key + settings.of_analysis() + shown, Report, make
-    )
+    report = cache.get(run.entry_name, run.key + settings.of_analysis() + shown, Report, make)
     writer.write_page(page_path(run.id), report.markdown)
     files = run.files() | report.files
     writer.write({f"runs/{run.id}/{name}": data for name, data in files.items()})

@@ -18,7 +18,6 @@ from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
 
 from sitegen import pipeline
-from sitegen.cached_runs import open_cache
 from sitegen.errors import SitegenError
 from sitegen.report import assets
 from sitegen.report.overviews import compare_page, home_page
@@ -88,7 +87,6 @@ class SitegenPlugin(BasePlugin[LegacyConfig]):
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         self.scratch = tempfile.TemporaryDirectory(prefix="sitegen-")
         root = Path(self.scratch.name, self.prefix)
-        cache = open_cache(self.settings, "pages")
         self.fills: dict[str, Fills] = {}
         with _as_plugin_error():
             names = host_site.names(files, config, self.settings)
@@ -98,7 +96,7 @@ class SitegenPlugin(BasePlugin[LegacyConfig]):
             site_url = self.settings.site_url or (config.site_url and config.site_url + self.prefix)
             settings = replace(self.settings, site_url=site_url)
             settings = write_ups.with_public_title(settings, collection.mask)
-            writer = Writer(settings, cache, root)
+            writer = Writer(settings, root)
             self.generated = write_runs(writer, collection)
             write_overviews(writer, self.generated)
         for warning in self.generated.all_warnings():

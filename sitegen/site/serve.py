@@ -28,9 +28,7 @@ Report = Callable[[Generated | SitegenError, PreviewServer], None]
 
 def serve(read_settings: Callable[[], Settings], port: int, report: Report) -> None:
     """Serves the site until Ctrl-C, and reports each build or what prevented it."""
-    for path in paths_of(read_settings()):
-        if not path.exists():
-            raise SitegenError(f"{path} does not exist.")
+    paths_of(read_settings())  # refuses a RUNS that does not exist, where later looks only wait
     with (
         tempfile.TemporaryDirectory(prefix="sitegen-") as scratch,
         PreviewServer(port) as server,

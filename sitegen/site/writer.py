@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sitegen.settings import Settings
-from sitegen.store.cache import Cache
 
 Convert = Callable[[str, str], bytes]  # a page's path and Markdown, to its HTML
 
@@ -16,7 +15,6 @@ class Writer:
     """Where the files go. It can be sent to a worker."""
 
     settings: Settings
-    cache: Cache
     root: Path
     convert: Convert | None = None  # None leaves the pages as Markdown
 
