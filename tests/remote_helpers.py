@@ -6,7 +6,6 @@ import http.client
 import http.server
 import json
 import os
-import shutil
 import socket
 import subprocess
 import threading
@@ -14,22 +13,9 @@ import time
 from contextlib import contextmanager
 from urllib.parse import parse_qs, unquote, urlsplit
 
-from site_helpers import contents, skip_outside_ci
+from site_helpers import contents, free_ports, program
 
 S3_KEY, S3_SECRET = "tester", "a-secret-of-the-test-server"
-
-
-def free_ports(count):
-    sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [one.getsockname()[1] for one in sockets]
-    for one in sockets:
-        one.close()
-    return ports
-
-
-def program(name):
-    path = shutil.which(name, path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
-    return path or skip_outside_ci(f"{name} is not installed")
 
 
 @contextmanager

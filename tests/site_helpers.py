@@ -1,5 +1,7 @@
 import json
 import os
+import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +13,21 @@ ROOT = Path(__file__).parent.parent
 
 def skip_outside_ci(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def program(*names):
+    """The path of the first of these that is installed."""
+    folders = f"{os.environ['PATH']}{os.pathsep}/usr/sbin"
+    found = next(filter(None, (shutil.which(name, path=folders) for name in names)), None)
+    return found or skip_outside_ci(f"{names[0]} is not installed")
+
+
+def free_ports(count):
+    sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
+    ports = [one.getsockname()[1] for one in sockets]
+    for one in sockets:
+        one.close()
+    return ports
 
 
 def run(*arguments, status=0, env=None, **options):

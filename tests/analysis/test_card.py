@@ -1,31 +1,10 @@
 from math import nan
 
-import pytest
 from analysis_helpers import card_of, series
 
 from sitegen.analysis.results import Point, Progress
 from sitegen.model import Checkpoint, Labels, Plan
 from sitegen.settings import Settings
-
-
-@pytest.mark.parametrize(
-    "names",
-    [
-        ["reward", "loss", "eval_loss", "rewards/format/mean", "reward_std"],
-        ["eval_loss", "loss", "eval_mean_token_accuracy"],
-        ["val_acc", "val_loss", "test_acc", "train_acc"],
-        ["val_loss", "test_acc"],
-        ["loss", "accuracy", "learning_rate"],
-        ["eval_top1", "eval_top5", "eval_loss"],
-        ["metrics/mAP50-95(B)", "metrics/mAP50(B)", "val/box_loss"],
-        ["Average/AverageReturn", "Average/MaxReturn", "__unnamed_task__/AverageReturn"],
-        ["Self-play/ELO", "Environment/Cumulative Reward"],
-        ["eval/mean_reward", "rollout/ep_rew_mean", "train/loss"],
-        ["foo", "lr", "epoch"],
-    ],
-)
-def test_the_first_name_is_the_headline(names):
-    assert card_of({name: [1, 2] for name in reversed(names)}).headline.metric == names[0]
 
 
 def test_an_unmoved_rating_and_a_learning_rate_are_no_result():

@@ -12,6 +12,17 @@ def quantity(name, **others):
 @pytest.mark.parametrize(
     "names",
     [
+        ["reward", "loss", "eval_loss", "rewards/format/mean", "reward_std"],
+        ["eval_loss", "loss", "eval_mean_token_accuracy"],
+        ["val_acc", "val_loss", "test_acc", "train_acc"],
+        ["val_loss", "test_acc"],
+        ["loss", "accuracy", "learning_rate"],
+        ["eval_top1", "eval_top5", "eval_loss"],
+        ["metrics/mAP50-95(B)", "metrics/mAP50(B)", "val/box_loss"],
+        ["Average/AverageReturn", "Average/MaxReturn", "__unnamed_task__/AverageReturn"],
+        ["Self-play/ELO", "Environment/Cumulative Reward"],
+        ["eval/mean_reward", "rollout/ep_rew_mean", "train/loss"],
+        ["foo", "lr", "epoch"],
         ["eval_mean_iou", "eval_mean_accuracy", "eval_overall_accuracy", "eval_iou_road"],
         ["valid-score", "valid-loss", "train-score", "train-loss"],
         ["eval_wer", "eval_cer", "eval_loss"],

@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+from overview_helpers import open_page
 from site_helpers import sitegen, table_run, trainer_run, write
 
 WRITE_UP = """# Does the rate matter?
@@ -93,3 +94,8 @@ def plots_site(tmp_path_factory, host):
     table_run(runs / "wide", step=[0, 500, 1000], **same, momentum=[0.9] * 3, **layers)
     sitegen("build", runs, "-o", root / "site")
     return host(root / "site")
+
+
+@pytest.fixture
+def visit(page, tmp_path_factory):
+    return lambda address: open_page(page, tmp_path_factory, address)

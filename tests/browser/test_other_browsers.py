@@ -6,14 +6,13 @@ Playwright drives only its own builds of these, so each is spoken to in its own 
 import http.client
 import json
 import os
-import shutil
 import socket
 import subprocess
 import time
 from contextlib import closing, contextmanager, suppress
 
 import pytest
-from site_helpers import skip_outside_ci, write
+from site_helpers import free_ports, program, write
 
 # Waits for the zoomed plot, counts its coloured pixels, and then searches.
 VISIT = """(async () => {
@@ -46,11 +45,6 @@ VISIT = """(async () => {
 TIMEOUTS = {"timeouts": {"script": 80_000}}
 
 
-def program(*names):
-    found = next(filter(None, map(shutil.which, names)), None)
-    return found or skip_outside_ci(f"{names[0]} is not installed")
-
-
 @contextmanager
 def running(*command, **options):
     with subprocess.Popen(command, stderr=subprocess.DEVNULL, **options) as process:
@@ -58,11 +52,6 @@ def running(*command, **options):
             yield process
         finally:
             process.terminate()
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def connect(port):
@@ -74,7 +63,7 @@ def connect(port):
 
 
 def visit_in_firefox(url, profile):
-    firefox, port = program("firefox-esr", "firefox"), free_port()
+    firefox, port = program("firefox-esr", "firefox"), free_ports(1)[0]
     write(profile / "user.js", f'user_pref("marionette.port", {port});')
     with (
         running(firefox, "--headless", "--marionette", "--no-remote", "--profile", profile),
@@ -100,7 +89,7 @@ def visit_in_firefox(url, profile):
 
 
 def visit_in_webkit(url, profile):
-    driver, xvfb, port = program("WebKitWebDriver"), program("Xvfb"), free_port()
+    driver, xvfb, port = program("WebKitWebDriver"), program("Xvfb"), free_ports(1)[0]
 
     def call(method, path, **body):
         with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=90)) as connection:

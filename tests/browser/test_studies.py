@@ -2,7 +2,7 @@ import re
 
 import pytest
 from browser_helpers import cells, figure, layer, ranges, wait_for
-from overview_helpers import names, open_page
+from overview_helpers import names
 from playwright.sync_api import expect
 from site_helpers import table_run
 
@@ -10,11 +10,6 @@ from sitegen.settings import Settings
 from sitegen.site.build import build_site
 
 RETURN = "plot-episodic_return"
-
-
-@pytest.fixture
-def visit(page, tmp_path_factory):
-    return lambda address: open_page(page, tmp_path_factory, address)
 
 
 def test_the_home_page_has_a_section_for_each_study(visit):

@@ -2,15 +2,10 @@ import re
 import subprocess
 
 import pytest
-from overview_helpers import copied, names, open_page
+from overview_helpers import copied, names
 from playwright.sync_api import expect
 
 SWEEP, CONTROL = "runs/sweep/index.html", "runs/control/index.html"
-
-
-@pytest.fixture
-def visit(page, tmp_path_factory):
-    return lambda address: open_page(page, tmp_path_factory, address)
 
 
 def test_copy_takes_every_row(visit):

@@ -15,12 +15,11 @@ from sitegen.settings import Settings
 from sitegen.site.build import build_site
 from sitegen.site.generate import write_runs
 from sitegen.site.writer import Writer
-from sitegen.store.cache import Cache
 
 
 def embeds_of(runs, output):
     settings = Settings(runs=(str(runs),), jobs=1)
-    return write_runs(Writer(settings, Cache(None), output), pipeline.collect(settings)).embeds()
+    return write_runs(Writer(settings, output), pipeline.collect(settings)).embeds()
 
 
 @pytest.fixture(scope="module")

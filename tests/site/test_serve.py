@@ -8,7 +8,7 @@ import threading
 from urllib.request import urlopen
 
 import pytest
-from site_helpers import sitegen, table_run, write
+from site_helpers import free_ports, sitegen, table_run, write
 
 from sitegen.errors import SitegenError
 from sitegen.settings import Settings
@@ -36,8 +36,7 @@ def test_the_command_follows_the_first_run_the_settings_and_the_write_ups(tmp_pa
     (tmp_path / "runs").mkdir()
     write(tmp_path / "docs/a.md", "# One")
     (tmp_path / "docs/.#a.md").symlink_to("user@host.123")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    (port,) = free_ports(1)
     server = subprocess.Popen(
         [sys.executable, "-m", "sitegen", "serve", "runs", "--docs", "docs", "--port", str(port)],
         cwd=tmp_path,
